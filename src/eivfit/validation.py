@@ -88,4 +88,4 @@ def warn_if_short(
         from sklearn.exceptions import ConvergenceWarning  # slow to import, and seldom needed
 
         message = f"{method} stopped at a residual of {residual:.1e}, above {tol:.1e}. {advice}"
-        warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        warnings.warn(message, ConvergenceWarning, stacklevel=5)

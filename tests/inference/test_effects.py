@@ -156,7 +156,7 @@ def test_em_reaches_the_closed_form_for_one_incomplete_column():
     x, y = X[:, 0].copy(), Y[:, 0]
     x[y > 1] = np.nan
     line = stats.linregress(y[y <= 1], x[y <= 1])
-    table = complete(np.c_[x, y], Design.of(400))
+    table = complete([np.c_[x, y]], Design.of(400))
     assert table.means[0] == pytest.approx(line.intercept + line.slope * y.mean(), abs=1e-3)
     assert np.cov(table.values.T)[0, 1] == pytest.approx(line.slope * y.var(ddof=1), abs=1e-3)
 
@@ -183,6 +183,17 @@ def test_blocks_do_not_change_the_result(kind, monkeypatch):
             patch.setattr(centring, "BLOCK", 1000)
             parts = kind(2 * X, Y, design, errors)
         np.testing.assert_allclose(parts.interval(), whole.interval())
+
+
+def test_intervals_do_not_depend_on_the_order_of_the_covariates():
+    """With fewer rescans than covariates, many directions have the same share of error: none."""
+    rng, X, Y = sample(200, 12, 2)
+    differences, order = 0.25 * rng.normal(size=(5, 12)), rng.permutation(12)
+    one, other = (
+        joint_effects(X[:, c], Y, Design.of(200), Errors(differences=differences[:, c], freedom=5))
+        for c in (slice(None), order)
+    )
+    np.testing.assert_allclose(one.below[0].curvature[order], other.below[0].curvature)
 
 
 def test_a_bare_reliability_spans_both_kinds_of_error():

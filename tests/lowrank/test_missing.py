@@ -5,7 +5,7 @@ from scipy.special import multigammaln
 from sklearn.exceptions import ConvergenceWarning
 
 from eivfit import CorrectedLowRank, CorrectedLowRankCV
-from eivfit.moments.missing.conditioning import Patterns, needs_unseen_noise
+from eivfit.moments.missing.conditioning import GaussianModel, IncompleteRows, RowNoise
 from eivfit.moments.missing.em import complete_wide
 from eivfit.moments.missing.fixed_point import fixed_point
 from eivfit.moments.shrinkage import shrink_spectrum
@@ -14,7 +14,8 @@ from eivfit.moments.shrinkage import shrink_spectrum
 def test_the_e_step_is_gaussian_conditioning(draw):
     data = draw(40, 5, missing=0.4)
     data.Z[0] = np.nan
-    filled, spread = Patterns(np.isnan(data.Z)).condition(data.Z, np.linalg.inv(data.cov))
+    model = GaussianModel(np.linalg.inv(data.cov))
+    (filled,), spread, _ = IncompleteRows(data.Z).expect(model, lambda rows, values: [values])
     expected = np.zeros((5, 5))
     for row, found in zip(data.Z, filled, strict=True):
         seen = ~np.isnan(row)
@@ -91,10 +92,13 @@ def test_a_map_with_no_fixed_point_warns():
         fixed_point(lambda state: (state + 1, None), np.zeros(2), 1e-3)
 
 
-def test_a_large_table_asks_for_unseen_noise_only_if_noisy_rows_lack_other_values(rng):
-    table, excess = np.zeros((50_000, 20)), np.resize([0.5, -0.5], 50_000)
-    table[rng.random(table.shape) < 0.1] = np.nan
-    assert not needs_unseen_noise(table, excess)
-    assert needs_unseen_noise(table[:100], excess[:100])
-    table[(excess > 0) & (rng.random(50_000) < 0.03), 7] = np.nan
-    assert needs_unseen_noise(table, excess)
+def test_the_unseen_noise_is_what_filling_takes_from_each_rows_excess(draw, rng):
+    data, noise, excess = draw(30, 5, missing=0.3), np.cov(rng.normal(size=(5, 9))), rng.random(30)
+    model = GaussianModel(np.linalg.inv(data.cov), noise=RowNoise(noise, excess))
+    expected = np.zeros((5, 5))
+    for seen, amount in zip(~np.isnan(data.Z), excess, strict=True):
+        fill = np.zeros((5, 5))
+        fill[:, seen] = data.cov[:, seen] @ np.linalg.inv(data.cov[np.ix_(seen, seen)])
+        expected += amount * (noise - fill @ noise @ fill.T)
+    found = IncompleteRows(data.Z).expect(model, lambda rows, values: 0)
+    assert_allclose(found.unseen_noise, expected, atol=1e-10)

@@ -12,6 +12,7 @@ from eivfit.io.variables import Variable
 from eivfit.moments.covariance import FactorCovariance
 from eivfit.moments.noise import StatedNoise
 from eivfit.moments.replicates import cross_products
+from eivfit.moments.tables import Tables
 from eivfit.study import parallel
 from eivfit.study.analysis import Settings, analyse
 from eivfit.study.cohort import Cohort
@@ -72,10 +73,11 @@ def test_ridge_and_its_tuning_match_scikit_learn(rng, centre):
 def test_a_wide_ridge_is_the_same_in_the_span_of_its_rows(rng):
     x = rng.normal(size=(20, 50))
     y = x[:, :5] @ rng.normal(size=(5, 30))
-    y /= y.std(axis=0)
+    x, y = (x - x.mean(axis=0)) / x.std(axis=0), y / y.std(axis=0)
+    tables = Tables(x, y, None, centre=True, standardize=True)
     splits = outer_splits(np.arange(20), 4, seed=0)
     peer = Ridge(best_penalty(x, y, splits, True)).fit(x, y)
-    assert_allclose(tuned_ridge(x, y, splits, True).coefficients, peer.coef_.T, atol=1e-8)
+    assert_allclose(tuned_ridge(tables, splits).coefficients, peer.coef_.T, atol=1e-8)
 
 
 def test_the_rows_without_confounds_keep_each_ones_error(rng):
@@ -92,7 +94,6 @@ def test_the_cautious_error_is_the_lesser_of_the_two_ends_in_every_direction(rng
         x = (rng.normal(size=(50, width)) + rng.normal(size=(50, 1))) * rng.uniform(1, 9, width)
         errors = Errors("reliability", StatedNoise(reliability=np.full(width, 0.8)))
         noise = prepare(make(np.arange(50), x, x[:, :1], x[:, :0]), errors).noise
-        assert_allclose(noise.like_measurements.dense(), 0.2 * np.cov(x.T), atol=1e-9)
         assert_allclose(noise.independent.variances, 0.2 * x.var(axis=0, ddof=1))
         standard = noise.covariance.scaled(1 / x.std(axis=0, ddof=1)).dense()
         values, axes = np.linalg.eigh(np.corrcoef(x.T))

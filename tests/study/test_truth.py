@@ -23,7 +23,7 @@ KINDS = {
 @pytest.fixture(autouse=True)
 def without_effects(monkeypatch):
     """They have tests of their own, and their permutations take most of the time."""
-    monkeypatch.setattr(analysis._Everyone, "effects", lambda _: (None, None))
+    monkeypatch.setattr(analysis, "_effects", lambda *_: (None, None))
 
 
 def designs(count):

@@ -1,6 +1,7 @@
 """What the penalised, corrected estimators share: reading the data, storing a fit, predicting."""
 
 import warnings
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,10 +13,8 @@ from eivfit.arrays import Array
 from eivfit.estimators.inputs import TrainingData, read_new, read_noise
 from eivfit.estimators.training import Training
 from eivfit.moments.calibration import Calibration
-from eivfit.moments.centring import blocks
 from eivfit.moments.missing.conditioning import never_seen_together
 from eivfit.moments.sample import Rotations, Sample
-from eivfit.moments.standardised import Standardised
 from eivfit.solvers.low_rank import RESOLUTION
 from eivfit.validation import check_number, check_same_index, name_columns, with_nan
 
@@ -50,7 +49,7 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
 
 class CorrectedModel(Regressor):
-    """A subclass's `fit` calls `_prepare`, finds standardised slopes, and calls `_store`."""
+    """A subclass's `_fit` calls `_prepare`, finds standardised slopes, and calls `_store`."""
 
     noise_cov: object
     reliability: ArrayLike | None
@@ -67,7 +66,7 @@ class CorrectedModel(Regressor):
         """
         rows = read_new(self, X, allow_nan=True)
         calibration = self.calibration_ if noise_scale is None else self.calibration(noise_scale)
-        parts = blocks(len(rows), rows.shape[1], least=1024)
+        parts = calibration.parts(len(rows))
         return np.concatenate([self._linear(calibration.clean(rows[part])) for part in parts])
 
     def predict_clean(self, X: ArrayLike) -> Array:
@@ -84,6 +83,15 @@ class CorrectedModel(Regressor):
         tags.input_tags.allow_nan = True
         return tags
 
+    def _fit(self, data: TrainingData) -> None:
+        raise NotImplementedError
+
+    def _fit_alone(self, data: TrainingData) -> Self:
+        """Fit, and keep no tie to the data."""
+        self._fit(data)
+        self.calibration_: Calibration = self.calibration_.detached()
+        return self
+
     def _linear(self, rows: Array) -> Array:
         return rows @ self.coef_.T + self.intercept_
 
@@ -92,12 +100,8 @@ class CorrectedModel(Regressor):
     ) -> Training:
         if self.missing not in ("em", "moments"):
             raise ValueError(f'missing must be "em" or "moments"; got {self.missing!r}.')
-        X, Y = (
-            Standardised.of(
-                table, data.sample_weight, centre=self.fit_intercept, standardize=self.standardize
-            )
-            for table in (data.X, data.Y)
-        )
+        tables = data.tables(centre=self.fit_intercept, standardize=self.standardize)
+        X, Y = tables.X, tables.Y
         sizes = X.variances * X.factor**2
         if (lost := (sizes > 0) & (sizes < RESOLUTION * sizes.max())).any():
             raise ValueError(
@@ -108,12 +112,9 @@ class CorrectedModel(Regressor):
         if X.has_missing:
             _warn_if_never_seen_together(data)
         sample = Sample(
-            X,
-            Y,
+            tables,
             noise,
-            data.weights,
             data.scales,
-            centre=self.fit_intercept,
             pairwise=self.missing == "moments",
             rotations=rotations,
             with_y_gram=with_y_gram,
@@ -127,6 +128,12 @@ class CorrectedModel(Regressor):
         self.calibration_, self.noise_scale_ = calibration, training.sample.mean_scale
 
 
+def fit_sharing(estimator: CorrectedModel, data: TrainingData) -> CorrectedModel:
+    """One of several fits to data that will not change. Its calibration may refer to them."""
+    estimator._fit(data)
+    return estimator
+
+
 def _warn_if_never_seen_together(data: TrainingData) -> None:
     if pairs := never_seen_together(data.X):
         named = name_columns(np.isin(np.arange(data.X.shape[1]), pairs[0]), data.x_names)
@@ -135,5 +142,5 @@ def _warn_if_never_seen_together(data: TrainingData) -> None:
             f"No row has both of {named}, so their effects cannot be told apart: the penalty, not "
             f"the data, divides the effect between them.{others}",
             NeverSeenTogetherWarning,
-            stacklevel=4,
+            stacklevel=6,
         )

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from tqdm import tqdm
 
 from eivfit.estimators.folded import FoldedModel
-from eivfit.estimators.inputs import read_training
+from eivfit.estimators.inputs import TrainingData, read_training
 from eivfit.selection.ensemble import fit_ensemble
 
 MOST_RESPONSES = 1000  # or rows, if those are fewer, for which the responses' covariance is formed
@@ -105,10 +105,11 @@ class CorrectedEnsembleCV(FoldedModel):
 
         Row i's errors have `noise_scale[i]` times the stated covariance.
         """
-        data = read_training(self, X, y, groups, noise_scale, sample_weight)
+        return self._fit_alone(read_training(self, X, y, groups, noise_scale, sample_weight))
+
+    def _fit(self, data: TrainingData) -> None:
         training, folds = self._folds(data, with_y_gram=min(data.Y.shape) <= MOST_RESPONSES)
         with tqdm(desc="Fits", unit="", disable=not self.verbose) as progress:
             found = fit_ensemble(training.sample, folds, progress.update)
         self.weights_, self.losses_ = found.weights, found.losses
         self._store_theta(training, found.theta, found.covariance)
-        return self

@@ -37,5 +37,5 @@ class FoldedModel(CorrectedModel):
         X, sample = training.X, training.sample
         calibration = Calibration.of(X, sample, covariance, 0)
         if sample.x_span is not None and sample.column_noise is not None:
-            calibration = calibration.beyond_span(X, sample.mean_scale * sample.column_noise)
+            calibration = calibration.beyond_span(X, sample.column_noise, sample.mean_scale)
         self._store(training, X.scatter(training.Y.scatter(theta).T), calibration)

@@ -1,6 +1,6 @@
 """The one check of what users pass to `fit` and `predict`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from eivfit.arrays import Array
 from eivfit.moments.centring import Centring
 from eivfit.moments.noise import StatedNoise, seen_scales, stated_noise
 from eivfit.moments.standardised import Standardised
+from eivfit.moments.tables import Tables
 from eivfit.validation import (
     Columns,
     check_finite,
@@ -39,6 +40,15 @@ class TrainingData:
     groups: Array | None  # integers, in the order of the sorted labels
     noise_scale: Array | None
     sample_weight: Array | None
+    _tables: dict[tuple[bool, bool], Tables] = field(default_factory=dict, repr=False)
+
+    def tables(self, *, centre: bool, standardize: bool) -> Tables:
+        """Fits to the same data share these."""
+        if (centre, standardize) not in self._tables:
+            self._tables[centre, standardize] = Tables(
+                self.X, self.Y, self.sample_weight, centre=centre, standardize=standardize
+            )
+        return self._tables[centre, standardize]
 
     @property
     def Y(self) -> Array:

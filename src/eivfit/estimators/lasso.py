@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from eivfit.arrays import Array
 from eivfit.estimators.folded import FoldedModel
-from eivfit.estimators.inputs import read_grid, read_training
+from eivfit.estimators.inputs import TrainingData, read_grid, read_training
 from eivfit.selection.grids import warn_if_on_edge
 from eivfit.selection.sparse_path import RELAXATIONS, ColumnFolds, Step, choose, sparse_path
 from eivfit.solvers.dense.calibrated import error_free_covariance
@@ -118,6 +118,9 @@ class CorrectedLassoCV(FoldedModel):
 
         Row i's errors have `noise_scale[i]` times the stated covariance.
         """
+        return self._fit_alone(read_training(self, X, y, groups, noise_scale, sample_weight))
+
+    def _fit(self, data: TrainingData) -> None:
         if self.sparsity not in KINDS:
             raise ValueError(
                 f'sparsity must be "auto", "entries" or "rows"; got {self.sparsity!r}.'
@@ -125,7 +128,7 @@ class CorrectedLassoCV(FoldedModel):
         check_number(self.tol, "tol", positive=True)
         check_number(self.max_iter, "max_iter", positive=True, whole=True)
         alphas, relaxations = read_grid(self.alphas, "alphas", positive=True), self._relaxations()
-        training, folds = self._folds(read_training(self, X, y, groups, noise_scale, sample_weight))
+        training, folds = self._folds(data)
         columns = ColumnFolds(training.sample, folds)
         # With one response the two norms are the same.
         kinds = KINDS[self.sparsity][: columns.n_responses]
@@ -144,7 +147,6 @@ class CorrectedLassoCV(FoldedModel):
             values, losses = self.cv_results_["alpha"], self.cv_results_["mean_loss"]
             warn_if_on_edge("alphas", values, losses, zero_fit=not theta.any())
         self._store_theta(training, theta, error_free_covariance(training.sample))
-        return self
 
     def _relaxations(self) -> Array:
         if self.relax == "auto":

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from eivfit.arrays import Array
 from eivfit.estimators.base import CorrectedModel
-from eivfit.estimators.inputs import read_grid, read_training
+from eivfit.estimators.inputs import TrainingData, read_grid, read_training
 from eivfit.estimators.training import Training
 from eivfit.moments.calibration import Calibration
 from eivfit.selection.grids import Grids, warn_if_on_edge
@@ -161,6 +161,9 @@ class CorrectedLowRank(_LowRankModel):
 
         Row i's errors have `noise_scale[i]` times the stated covariance.
         """
+        return self._fit_alone(read_training(self, X, y, groups, noise_scale, sample_weight))
+
+    def _fit(self, data: TrainingData) -> None:
         check_number(self.alpha, "alpha")
         check_number(self.ridge, "ridge")
         if self.rank is not None:
@@ -168,11 +171,9 @@ class CorrectedLowRank(_LowRankModel):
         if not (automatic := self.eigen_floor == "auto"):
             check_number(self.eigen_floor, 'eigen_floor, unless "auto",')
         penalty = NuclearNorm(self.alpha) if self.rank is None else HardRank(self.rank)
-        data = read_training(self, X, y, groups, noise_scale, sample_weight)
         training = self._prepare(data, penalty.rotations)
         floor = training.problem.automatic_floor if automatic else float(self.eigen_floor)
         self._fit_setting(training, Setting(penalty, self.ridge, floor))
-        return self
 
 
 class CorrectedLowRankCV(_LowRankModel):
@@ -269,13 +270,15 @@ class CorrectedLowRankCV(_LowRankModel):
 
         Row i's errors have `noise_scale[i]` times the stated covariance.
         """
+        return self._fit_alone(read_training(self, X, y, groups, noise_scale, sample_weight))
+
+    def _fit(self, data: TrainingData) -> None:
         if self.penalty not in ("nuclear", "rank"):
             raise ValueError(f'penalty must be "nuclear" or "rank"; got {self.penalty!r}.')
         if self.penalty == "rank" and self.alphas is not None:
             raise ValueError('penalty="rank" has no alpha, so alphas must be None.')
         alphas, ridges = read_grid(self.alphas, "alphas"), read_grid(self.ridges, "ridges")
         floors = read_grid(self.eigen_floors, "eigen_floors")
-        data = read_training(self, X, y, groups, noise_scale, sample_weight)
         splits = make_splits(self.cv, data.X, data.y, data.groups, data.sample_weight)
         training, quiet = self._prepare(data, NuclearNorm.rotations), not self.verbose
         folds = make_folds(training.sample, tqdm(splits, "Folds", disable=quiet))
@@ -305,7 +308,6 @@ class CorrectedLowRankCV(_LowRankModel):
             if given is not None:
                 values, losses = self.cv_results_[name], self.cv_results_["mean_loss"]
                 warn_if_on_edge(f"{name}s", values, losses, name == "alpha" and not self.rank_)
-        return self
 
     def path(
         self,

@@ -1,8 +1,8 @@
 """Sums over clusters of rows, which are what a sandwich variance is made of."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,8 @@ from scipy import sparse
 
 from eivfit.arrays import Array
 from eivfit.moments.centring import blocks
+
+Factors = Callable[[Array], Array]  # makes these rows of a table
 
 PAIRED = 3  # up to this size, a cluster is quicker to handle as its pairs of rows
 LEAST_RESIDUAL = 1e-8  # the share of variance left to a direction that the fit passes through
@@ -84,20 +86,25 @@ class Clusters:
                 total += np.sum((b[rows].mT @ a[rows]) ** 2, axis=(0, 1))
         return total
 
-    def unshrinker(self, factors: Array, strengths: Array) -> Callable[[Array], Array]:
+    def unshrinker(self, factors: Factors, strengths: Array) -> Callable[[Array], Array]:
         """The map by M^(−1/2) on each cluster's block of M = I − factors · strengths · factorsᵀ.
 
         If M is the residuals' covariance, it undoes their shrinkage by the fit (HC2 and CR2).
         """
+        width = len(strengths)
         if self.single:
-            scale = np.maximum(1 - factors**2 @ strengths, LEAST_RESIDUAL)[:, None] ** -0.5
+            pieces = (self.codes[part] for part in blocks(self.count, width))
+            left = 1 - np.concatenate([factors(rows) ** 2 @ strengths for rows in pieces])
+            scale = np.maximum(left, LEAST_RESIDUAL)[:, None] ** -0.5
             return lambda values: values * scale
         parts = []
-        for rows in self.by_size:
-            span, triangle = np.linalg.qr(factors[rows])
-            lost, axes = np.linalg.eigh((triangle * strengths) @ triangle.mT)
-            gain = np.maximum(1 - lost, LEAST_RESIDUAL) ** -0.5 - 1
-            parts.append((rows, span @ axes, gain[..., None]))
+        for same_size in self.by_size:
+            for part in blocks(len(same_size), same_size.shape[1] * width):
+                rows = same_size[part]
+                span, triangle = np.linalg.qr(factors(rows.ravel()).reshape(*rows.shape, width))
+                lost, axes = np.linalg.eigh((triangle * strengths) @ triangle.mT)
+                gain = np.maximum(1 - lost, LEAST_RESIDUAL) ** -0.5 - 1
+                parts.append((rows, span @ axes, gain[..., None]))
 
         def unshrink(values: Array) -> Array:
             result = values.copy()
@@ -134,8 +141,7 @@ class Clusters:
         )
 
 
-@dataclass(frozen=True, eq=False)
-class Freedom:
+class Freedom(NamedTuple):
     """Satterthwaite's degrees of freedom: (Σ share)² / Σ share², over the clusters.
 
     A cluster's share of the variance is (1 − r) Σ lever² + r (Σ lever)², if its residuals

@@ -15,6 +15,7 @@ from eivfit.arrays import Array
 from eivfit.inference.clusters import or_inf
 from eivfit.inference.design import Design
 from eivfit.inference.errors import Errors
+from eivfit.moments.centring import blocks
 
 COLLINEAR = 1e-11  # an eigenvalue of the correlations below this share of the largest is zero
 
@@ -26,7 +27,7 @@ class Correction:
     axes: Array
     shares: Array
     kappa: float
-    scores: Array  # the rows on the axes
+    rows: Array
     redundant: Array  # the covariates that are constant, or combinations of others
     noise: Array  # N
     multiple: float  # N over the stated covariance
@@ -47,16 +48,23 @@ class Correction:
         shares, turn = np.linalg.eigh(whitener.T @ noise @ whitener)
         shares = np.where(shares > 1e-12, shares, 0)
         axes = whitener @ turn
-        scores = rows @ axes
 
         proportional = tied is not None and (not kept.any() or np.ptp(shares) < 1e-9)
-        leverages = design.noise @ scores**2 / (multiple or 1)
+        parts = blocks(*rows.shape)
+        leverages = np.sum(
+            [design.noise[part] @ (rows[part] @ axes) ** 2 for part in parts], axis=0
+        )
+        leverages /= multiple or 1
         if tied is not None and shares.any():
             # Where N is a share of S, it falls short just as S does, and needs no allowance.
             exempt = 1 - 1e-6 if errors.correlation == "correlated" else 1 / np.count_nonzero(tied)
             leverages *= np.where(shares > 0, max(1 - exempt, 1e-6), 1)
         kappa = 1.0 if proportional else _kappa(shares, leverages, errors.freedom)
-        return cls(axes, shares, kappa, scores, redundant, noise, multiple, tied, proportional)
+        return cls(axes, shares, kappa, rows, redundant, noise, multiple, tied, proportional)
+
+    def scores(self, rows: Array | slice = slice(None)) -> Array:
+        """These rows, on the axes."""
+        return self.rows[rows] @ self.axes
 
     @cached_property
     def gains(self) -> Array:

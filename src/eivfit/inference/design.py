@@ -9,7 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from eivfit.arrays import Array
-from eivfit.inference.clusters import LEAST_RESIDUAL, Clusters, or_inf
+from eivfit.inference.clusters import LEAST_RESIDUAL, Clusters, Factors, or_inf
+from eivfit.moments.centring import blocks
 
 ROUNDING = 1e-6  # a column of which the confounds leave less than this share is one of them
 FEW_LEVELS = 32
@@ -148,10 +149,11 @@ class Design:
 
     def project(self, weighted: Array) -> Array:
         """Remove the confounds, in place, from a complete table whose rows are weighted."""
-        weighted = self._within(weighted)
-        if self.basis.size:
-            basis = self.basis.astype(weighted.dtype, copy=False)
-            weighted -= basis @ (basis.T @ weighted)
+        basis = self.basis.astype(weighted.dtype, copy=False)
+        for part in blocks(*weighted.shape[::-1], least=64):
+            block = self._within(weighted[:, part])
+            if basis.size:
+                block -= basis @ (basis.T @ block)
         return weighted
 
     def residuals(self, table: Array) -> tuple[Array, Array | None]:
@@ -159,8 +161,14 @@ class Design:
 
         Missing values become 0. The second result says which were seen; None if all were.
         """
-        table, seen = self.filled(table)
-        return self.left_over(table, seen), seen
+        parts = list(blocks(*table.shape[::-1], least=64))
+        if len(parts) < 2:
+            table, seen = self.filled(table)
+            return self.left_over(table, seen), seen
+        residuals, seen = np.empty(table.shape), ~np.isnan(table)
+        for part in parts:
+            residuals[:, part] = self.left_over(*self.filled(table[:, part]))
+        return residuals, None if seen.all() else seen
 
     def left_over(self, table: Array, seen: Array | None) -> Array:
         """The residuals of what `filled` gave, in place."""
@@ -195,16 +203,17 @@ class Design:
             origin[lacking] = np.nan_to_num(np.fmax.reduce(table[:, lacking]))
         return origin * (self.levels is not None)
 
-    def retained(self, scores: Array, gains: Array) -> Array:
+    def retained(self, score_sums: Array, gains: Array) -> Array:
         """The variance of each cluster's mean residual, if clusters have random effects of 1.
 
-        The fit is on the confounds and on `scores`, whose coefficients it multiplies by `gains`.
+        The fit is on the confounds and on scores with these sums over the clusters, whose
+        coefficients it multiplies by `gains`.
         """
-        sums = self.clusters.sums(np.hstack([self.constant, self.basis, scores]))
+        sums = np.hstack([self.clusters.sums(np.hstack([self.constant, self.basis])), score_sums])
         pull = sums * np.r_[np.ones(1 + self.basis.shape[1]), gains] / self.clusters.sizes[:, None]
         return 1 - 2 * np.vecdot(pull, sums) + np.vecdot(pull @ (sums.T @ sums), pull)
 
-    def unshrinker(self, factors: Array, strengths: Array) -> Callable[[Array], Array]:
+    def unshrinker(self, factors: Factors, strengths: Array) -> Callable[[Array], Array]:
         """`Clusters.unshrinker`, for a fit on the confounds and on `factors`."""
         known, scale = self.basis, np.ones((self.n_rows, 1))
         if self.strata.count <= FEW_LEVELS:
@@ -218,7 +227,8 @@ class Design:
             left = 1 - both.totals(self._unit**2)
             scale = np.where(left > LEAST_RESIDUAL, left, 1) ** -0.5
         unshrink = self.clusters.unshrinker(
-            np.hstack([known, factors]), np.r_[np.ones(known.shape[1]), strengths]
+            lambda rows: np.hstack([known[rows], factors(rows)]),
+            np.concatenate([np.ones(known.shape[1]), strengths]),
         )
         return lambda values: scale * unshrink(values)
 

@@ -16,7 +16,7 @@ from eivfit.inference.reduced import leading_scores, standardised
 from eivfit.inference.sandwich import JointFit, Responses
 from eivfit.moments.centring import blocks
 from eivfit.moments.covariance import joint_noise, variances_by_scale
-from eivfit.moments.missing.conditioning import Patterns
+from eivfit.moments.missing.conditioning import conditional_means
 from eivfit.validation import Columns, name_columns
 
 MOST_MODELLED = 50  # responses in the model of the missing values; of more, leading components
@@ -42,7 +42,7 @@ class JointModel:
             sizes = np.sqrt(or_inf(np.diag(self.x_covariance)))
             correlations = self.x_covariance / np.outer(sizes, sizes)
             precision = np.linalg.inv(correlations + RIDGE * np.eye(len(sizes)))
-            filled = Patterns(missing).condition(centred / sizes, precision)[0]
+            filled = conditional_means(centred / sizes, precision)
             centred = np.where(missing, filled * np.sqrt(np.diag(self.x_covariance)), centred)
         return np.nan_to_num(centred) @ self.predictive + self.y_mean
 
@@ -66,10 +66,9 @@ def _obstacle(X: Array, design: Design, names: Columns = None) -> str | None:
         )
     if not np.isnan(X.sum(dtype=float)):
         return None
-    seen = ~np.isnan(X)
-    if (scarce := design.left_of(np.ones(len(X)), seen) < width + 0.5).any():
+    if (scarce := _freedom_of_columns(X, design) < width + 0.5).any():
         return f"{opening}too few rows have {name_columns(scarce, names)}."
-    if (apart := _together(seen, seen) < FEWEST_TOGETHER).any():
+    if (apart := _together(X, X) < FEWEST_TOGETHER).any():
         pair = np.isin(np.arange(width), np.argwhere(apart)[0])
         return f"{opening}{name_columns(pair, names)} are never, or hardly ever, seen together."
     return None
@@ -132,19 +131,28 @@ def _ends(errors: Errors) -> list[Errors]:
     return [replace(errors, correlation=end) for end in ends]
 
 
+def _freedom_of_columns(table: Array, design: Design) -> Array:
+    """The degrees of freedom that the confounds leave to the rows that have each column."""
+    parts, ones = blocks(table.shape[1], len(table), least=16), np.ones(len(table))
+    return np.hstack([design.left_of(ones, ~np.isnan(table[:, part])) for part in parts])
+
+
 def _together(one: Array, other: Array) -> Array:
-    return one.T.astype(np.float32) @ other.astype(np.float32)
+    """For each pair of columns, the number of rows that have both."""
+    counts = np.zeros((one.shape[1], other.shape[1]), np.float32)
+    for rows in blocks(*one.shape):
+        ours, theirs = ((~np.isnan(table[rows])).astype(np.float32) for table in (one, other))
+        counts += ours.T @ theirs
+    return counts
 
 
 def _lacking(X: Array, Y: Array, design: Design) -> Array:
     """The responses that were seen too seldom, or too seldom beside some covariate."""
     lacking = np.zeros(Y.shape[1], bool)
     if np.isnan(Y.sum(dtype=float)):
-        x_seen = ~np.isnan(X)
-        for part in blocks(Y.shape[1], len(Y)):
-            seen = ~np.isnan(Y[:, part])
-            lacking[part] = design.left_of(np.ones(len(Y)), seen) < X.shape[1] + 0.5
-            lacking[part] |= _together(x_seen, seen).min(axis=0) < min(FEWEST_TOGETHER, len(Y))
+        lacking = _freedom_of_columns(Y, design) < X.shape[1] + 0.5
+        for part in blocks(Y.shape[1], len(Y), least=64):
+            lacking[part] |= _together(X, Y[:, part]).min(axis=0) < min(FEWEST_TOGETHER, len(Y))
     return lacking
 
 
@@ -155,7 +163,7 @@ def _by_precision(X: Array, Y: Array, design: Design, errors: Errors) -> Design:
     some = np.linspace(0, Y.shape[1] - 1, min(Y.shape[1], 100)).astype(int)
     x, y = design.residuals(X)[0], design.residuals(Y[:, some])[0]
     fit = Correction.of(x, x.T @ x, design, errors)
-    slopes = fit.scores.T @ y
+    slopes = fit.axes.T @ (x.T @ y)
     total = np.sum(y**2, axis=0) - np.sum(slopes**2, axis=0)
     # The part of least squares' residual that is due to the error, kept from blowing up.
     noise = (fit.shares * np.minimum(fit.gains, 4)) @ (slopes**2 - total / design.freedom)
@@ -170,14 +178,13 @@ def _completed(X: Array, Y: Array, design: Design, errors: Errors) -> tuple[Comp
     x_missing, y_missing = (np.isnan(table.sum(dtype=float)) for table in (X, Y))
     room = (design.freedom - X.shape[1]) // 10
     if (x_missing or y_missing) and Y.shape[1] <= np.clip(room, 1, MOST_MODELLED):
-        table = np.hstack([X, Y])
-        enough = design.left_of(np.ones(len(X)), ~np.isnan(table)).min() > table.shape[1] - 0.5
-        if enough or Y.shape[1] == 1:
-            return complete(table, design, _noise_in(X, Y, design, errors)), True
-    noise_in = _noise_in(X, Y[:, :0], design, errors.of_responses(slice(0)))
+        fewest = min(_freedom_of_columns(table, design).min() for table in (X, Y))
+        if fewest > X.shape[1] + Y.shape[1] - 0.5 or Y.shape[1] == 1:
+            return complete([X, Y], design, _noise_in(X, Y, design, errors)), True
+    parts, noise_in = [X], _noise_in(X, Y[:, :0], design, errors.of_responses(slice(0)))
     if x_missing and (count := min(room, LEADING, Y.shape[1])):
-        X = np.hstack([X, leading_scores(standardised(Y, design), count) / design.root])
-    return complete(X, design, noise_in), False
+        parts.append(leading_scores(standardised(Y, design), count) / design.root)
+    return complete(parts, design, noise_in), False
 
 
 def _noise_in(
@@ -202,18 +209,18 @@ def _responses(Y: Array, fit: JointFit, modelled: bool) -> Iterator[tuple[slice,
     table, design = fit.table, fit.design
     width, count = table.values.shape[1], Y.shape[1]
     if modelled:
-        loadings = np.eye(width)[:, -count:]
         values, means = table.values[:, -count:], table.means[-count:]
-        yield slice(None), Responses(values, means, loadings, modelled=True)
+        yield slice(None), Responses(values, means, np.eye(width)[:, -count:], modelled=True)
         return
     adjusted, inverse = design, None
     if np.isnan(Y.sum(dtype=float)):
         adjusted = design.adjusting(table.values)
     if table.missing is not None:
-        sizes = np.linalg.norm(table.values, axis=0)
-        sizes[sizes == 0] = 1
-        inverse = np.linalg.pinv(table.values / sizes, rcond=1e-6) / sizes[:, None]
-    for part in blocks(count, len(Y), least=64):
+        gram = table.values.T @ table.values
+        sizes = np.sqrt(or_inf(np.diag(gram)))
+        units = np.outer(sizes, sizes)
+        inverse = np.linalg.pinv(gram / units, rcond=1e-12, hermitian=True) / units
+    for part in blocks(count, len(Y), least=128):
         # A response outside the model is filled by its own regression on the completed table.
         filled, seen = adjusted.filled(Y[:, part])
         unseen = None
@@ -224,7 +231,8 @@ def _responses(Y: Array, fit: JointFit, modelled: bool) -> Iterator[tuple[slice,
             if np.ptp(design.noise_scale):
                 filled += _for_own_noise(filled, seen, fit, fit.errors.of_responses(part))
         means, values = design.means(Y[:, part], filled), design.project(filled)
-        yield part, Responses(values, means, None if inverse is None else inverse @ values, unseen)
+        loadings = None if inverse is None else inverse @ (table.values.T @ values)
+        yield part, Responses(values, means, loadings, unseen)
 
 
 def _for_own_noise(filled: Array, seen: Array, fit: JointFit, errors: Errors) -> Array:
@@ -238,11 +246,11 @@ def _for_own_noise(filled: Array, seen: Array, fit: JointFit, errors: Errors) ->
         design.excess @ rows / or_inf(design.weights @ rows) for rows in (seen, ~seen)
     )
     shares = np.minimum(correction.shares, MOST_NOISE)[:, None]
-    pull = shares * (correction.scores.T @ filled)
+    pull = shares * (correction.axes.T @ (fit.rows.T @ filled))
     if (shared := errors.shared()) is not None:
         pull -= correction.multiple * correction.axes.T @ shared
     change = (of_seen - of_unseen) * pull / (1 + of_unseen * shares)
-    return ~seen * (correction.scores @ change)
+    return ~seen * (fit.rows @ (correction.axes @ change))
 
 
 def _messages(

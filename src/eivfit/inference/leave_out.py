@@ -21,6 +21,6 @@ def influence(X: Array, y: Array, design: Design, errors: Errors, covariate: int
     fit = Correction.of(x, x.T @ x, design, errors)
     levers = x @ fit.inverse
     products = levers[:, covariate] * (target - x @ (levers.T @ target))[:, 0]
-    leverage = design.leverage + np.vecdot(fit.scores, fit.scores)
+    leverage = design.leverage + np.sum(fit.scores() ** 2, axis=1)
     change = (products.mean() - products) / np.maximum(1 - leverage, LEAST_RESIDUAL)
     return change if seen is None else change * seen[:, 0]

@@ -75,7 +75,7 @@ def _in_blocks(
 ) -> Iterator[tuple[Cells, Effects]]:
     if not isinstance(rows, slice):
         design = design.take(rows)
-    unshrink = design.unshrinker(np.zeros((design.n_rows, 0)), np.zeros(0))
+    unshrink = design.unshrinker(lambda rows: np.zeros((len(rows), 0)), np.zeros(0))
     y_blocks = [responses[part] for part in blocks(len(responses), design.n_rows, least=128)]
     y, y_seen = design.residuals(Y[:, y_blocks[0]][rows])
     for covariates in blocks(X.shape[1], max(design.n_rows, len(y_blocks[0])), least=128):

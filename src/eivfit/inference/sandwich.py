@@ -1,7 +1,6 @@
 """A joint fit's estimates and their variances, for one block of responses at a time."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +11,8 @@ from eivfit.inference.design import Design
 from eivfit.inference.effects import LEAST_FREEDOM, Effects, Pivot
 from eivfit.inference.errors import Errors, RescanMoments, effects_of
 from eivfit.inference.information import unevenness_of_responses, unevenness_of_table
-from eivfit.inference.missing import Completed, conditional_covariances, conditional_variances
+from eivfit.inference.levers import LeverBlock, Levers
+from eivfit.inference.missing import Completed, conditional_covariances
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +49,8 @@ class JointFit:
         self.affordable = detailed
         self.detailed = detailed and (table.missing is not None or fit.tied is not None)
 
-        self.levers = self.rows @ fit.inverse
-        self.unshrunk = design.unshrinker(fit.scores, fit.gains * (2 - fit.gains))(self.levers)
-        self.freedom = design.clusters.freedom(self.levers, self.unshrunk)
-        self.plain_freedom = self.freedom.at(np.zeros(1))
+        self.levers = Levers(fit, design)
+        self.plain_freedom = self.levers.freedom.at(np.zeros(1))
         self.decided = (self.plain_freedom[:, 0] < LEAST_FREEDOM) & ~fit.redundant  # by one cluster
         self.portion = design.noise * (1 - design.leverage) / (fit.multiple or 1)  # of the error
 
@@ -94,7 +92,7 @@ class JointFit:
         clusters, freedom = self.design.clusters, self.plain_freedom
         if not clusters.single:
             correlation = clusters.correlation(residuals)
-            freedom = self.freedom.at(correlation)
+            freedom = self.levers.freedom.at(correlation)
             variance *= self._shortfall(correlation)
         variance = variance * inflation**2 * self._unevenness(y, estimate)
         rows = Pivot(estimate, variance, slope, scale * self.curvature, freedom)
@@ -112,52 +110,54 @@ class JointFit:
         lean = np.maximum(1 - np.sqrt(8 * curvature), 0)
         if np.count_nonzero(self.correction.shares) < 2:
             return np.maximum(lean, 0.5), curvature
-        parts = self.on_axes**2 / or_inf(self.lever_squares)
-        concentration = np.sum(parts**2, axis=1, keepdims=True)
+        # Among axes of equal shares any others would do: take the mean over all their rotations.
+        shares = self.correction.shares
+        starts = np.flatnonzero(np.diff(shares, prepend=-1) > 1e-9)
+        parts = np.add.reduceat(self.on_axes**2, starts, axis=1) / or_inf(self.lever_squares)
+        concentration = parts**2 @ (3 / (np.diff(starts, append=len(shares)) + 2))[:, None]
         return lean, curvature * (1 + 55 * concentration * curvature)
 
     def _variance(
         self, y: Responses, estimate: Array, residuals: Array, drift: Array
     ) -> tuple[Array, Array]:
         """The sandwich variance, and the factor by which missing values raise its square root."""
-        contrast = None  # of the completed table's columns, which gives the residual
+        contrast = doubt = (
+            None  # of the table's columns, which gives the residual; and its variance
+        )
         if y.loadings is not None:
-            contrast, drift = y.contrast(estimate), self.levers.T @ residuals
-        if self.detailed:
-            variance, seen, lost = self._in_detail(estimate, residuals, drift, contrast)
-        else:
-            variance = seen = self._sandwich(self.design.clusters, residuals, drift)
-            lost = np.zeros((1, 1))
-        if contrast is None and y.unseen is None:
+            contrast = y.contrast(estimate)
+            drift = self.correction.inverse @ (self.rows.T @ residuals)
+            doubt = self.table.variances(contrast)
+        if y.unseen is not None:
+            doubt = y.unseen if doubt is None else y.unseen + doubt
+
+        variance, seen, lost = np.zeros((3, *estimate.shape))
+        for levers in self.levers:
+            own, clusters = levers.covariates, self.design.clusters
+            if self.detailed:
+                found = self._in_detail(levers, estimate, residuals, drift, contrast)
+                variance[own], seen[own], lost[own] = found
+            else:
+                variance[own] = seen[own] = self._sandwich(levers, clusters, residuals, drift)
+                if doubt is not None and not clusters.single:
+                    seen[own] = self._sandwich(levers, Clusters(len(doubt)), residuals, drift)
+            if doubt is not None:
+                lost[own] += levers.plain.T**2 @ doubt
+        if doubt is None:
             return variance, np.ones((1, 1))
 
         # Louis's formula: the information lost is the influences' variance given what was seen.
-        if not (self.detailed or self.design.clusters.single):
-            seen = self._sandwich(Clusters(len(residuals)), residuals, drift)
-        doubt = np.zeros(residuals.shape) if y.unseen is None else y.unseen
         if contrast is not None:
-            doubt = doubt + conditional_variances(self.table.batches(), contrast, len(doubt))
-            lost = lost + self.lever_doubt.T @ (residuals**2 + doubt)
-        lost = lost + self.levers.T**2 @ doubt
+            lost += self.table.summed_variances(self.padded, residuals**2 + doubt)
         lost *= self.design.freedom / (self.design.freedom - len(self.correction.gains))
         return variance, 1 + lost / np.where(seen > 0, seen, np.inf)
 
     def _shortfall(self, correlation: Array) -> Array:
         """The variance over the sandwich's expectation: unshrinking assumed independent rows."""
-        rows = (1 - correlation) * self.freedom.independent
-        true, expected = (rows + correlation * part for part in (self.freedom.dependent, self.kept))
+        freedom, retained = self.levers.freedom, self.levers.retained
+        rows = (1 - correlation) * freedom.independent
+        true, expected = (rows + correlation * part for part in (freedom.dependent, retained))
         return np.maximum(true / or_inf(expected), 1)
-
-    @cached_property
-    def lever_doubt(self) -> Array:
-        """The variance of each lever, given what was seen of its row."""
-        return conditional_variances(self.table.batches(), self.padded, self.design.n_rows)
-
-    @cached_property
-    def kept(self) -> Array:
-        """What the sandwich keeps of the variance that comes from the clusters' random effects."""
-        retained = self.design.retained(self.correction.scores, self.correction.gains)
-        return (retained @ self.design.clusters.sums(self.unshrunk) ** 2)[:, None]
 
     def _unevenness(self, y: Responses, estimate: Array) -> Array:
         """Louis's factor is exact if all that an estimate rests on loses information alike."""
@@ -167,35 +167,44 @@ class JointFit:
         if y.unseen is None or not self.affordable:
             return np.ones((1, 1))
         return unevenness_of_responses(
-            y.unseen > 0, self.design, self.correction.scores, self.on_axes
+            y.unseen > 0, self.design, self.correction.scores(), self.on_axes
         )
 
-    def _sandwich(self, clusters: Clusters, residuals: Array, drift: Array) -> Array:
+    def _sandwich(
+        self, levers: LeverBlock, clusters: Clusters, residuals: Array, drift: Array
+    ) -> Array:
         """Σ over clusters of (Σ lever × residual − portion × drift)², as matrix products."""
-        variance = clusters.products(self.unshrunk, residuals, self.unshrunk, residuals)
+        unshrunk, drift = levers.unshrunk, drift[levers.covariates]
+        variance = clusters.products(unshrunk, residuals, unshrunk, residuals)
         portions = clusters.totals(self.portion)
-        mixed = (self.unshrunk * portions[:, None]).T @ residuals
+        mixed = (unshrunk * portions[:, None]).T @ residuals
         variance += drift * (drift * (portions @ self.portion) - 2 * mixed)
         return np.maximum(variance, 0, out=variance)
 
     def _in_detail(
-        self, estimate: Array, residuals: Array, drift: Array, contrast: Array | None
+        self,
+        levers: LeverBlock,
+        estimate: Array,
+        residuals: Array,
+        drift: Array,
+        contrast: Array | None,
     ) -> Array:
         """The variance, the same without clusters, and a part of what missing values lose."""
-        fit, results = self.correction, np.zeros((3, *estimate.shape))
-        for j, (lever, unshrunk) in enumerate(zip(self.levers.T, self.unshrunk.T, strict=True)):
+        fit, results = self.correction, np.zeros((3, levers.plain.shape[1], estimate.shape[1]))
+        for place, j in enumerate(range(len(estimate))[levers.covariates]):
+            lever, unshrunk = levers.plain[:, place], levers.unshrunk[:, place]
             extra = np.zeros(residuals.shape)
             if contrast is not None:
                 extra += (
                     conditional_covariances(self.batches, self.padded[:, j], len(lever)) @ contrast
                 )
-                results[2, j] = np.sum(extra * (extra + 2 * lever[:, None] * residuals), axis=0)
+                results[2, place] = np.sum(extra * (extra + 2 * lever[:, None] * residuals), axis=0)
             if fit.tied is not None:
                 extra += self._through_reliability(j, estimate)
             expected = np.outer(self.portion, drift[j] + extra.sum(axis=0))
             influence = unshrunk[:, None] * residuals + extra - expected
-            results[0, j] = np.sum(self.design.clusters.sums(influence) ** 2, axis=0)
-            results[1, j] = np.sum(influence**2, axis=0)
+            results[0, place] = np.sum(self.design.clusters.sums(influence) ** 2, axis=0)
+            results[1, place] = np.sum(influence**2, axis=0)
         return results
 
     def _through_reliability(self, j: int, estimate: Array) -> Array:

@@ -29,13 +29,16 @@ def check_values(subject: object, size: int) -> None:
     check_size(subject, size, MAX_VALUES, "values", "use fewer columns, a smaller mask or an atlas")
 
 
-def memory_needed(scans: int, covariates: int, responses: int) -> int:
+def memory_of_fit(scans: int, covariates: int, responses: int) -> int:
     return (
-        BASE
-        + scans * (PER_X_VALUE * covariates + PER_Y_VALUE * responses)
+        scans * (PER_X_VALUE * covariates + PER_Y_VALUE * responses)
         + PER_COEFFICIENT * covariates * responses
         + PER_SQUARE * min(scans, covariates + responses) ** 2
     )
+
+
+def memory_needed(scans: int, covariates: int, responses: int) -> int:
+    return BASE + memory_of_fit(scans, covariates, responses)
 
 
 def check_memory(scans: int, covariates: int, responses: int) -> None:

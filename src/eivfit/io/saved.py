@@ -134,7 +134,7 @@ def _calibration_entries(calibration: Calibration) -> dict[str, Array]:
     return {
         "mean": calibration.mean,
         "scale": calibration.scale,
-        "basis": calibration.basis,
+        "basis": np.asarray(calibration.detached().basis),
         "variances": calibration.variances,
         "rest": calibration.rest,
         "noise_share": calibration.noise_share,

@@ -46,6 +46,8 @@ class FactorCovariance:
 
     def scaled(self, multipliers: Array) -> "FactorCovariance":
         """The covariance once each column is multiplied by its number."""
+        if (multipliers == 1).all():  # the factors may be as large as X
+            return self
         return FactorCovariance(self.unique * multipliers**2, self.factors * multipliers[:, None])
 
     def with_variances(self, variances: Array) -> "FactorCovariance":
@@ -57,12 +59,17 @@ class FactorCovariance:
         return FactorCovariance(self.unique[columns], self.factors[columns])
 
     def __rmul__(self, number: float) -> "FactorCovariance":
+        if number == 1:
+            return self
         return FactorCovariance(number * self.unique, np.sqrt(number) * self.factors)
 
     __mul__ = __rmul__
 
     def __matmul__(self, matrix: Array) -> Array:
-        return (self.unique * matrix.T).T + self.factors @ (self.factors.T @ matrix)
+        product = (self.unique * matrix.T).T
+        if self.factors.size:
+            product = product + self.factors @ (self.factors.T @ matrix)
+        return product
 
 
 def joint_noise(noise: Array, cross: Array | None, y_variances: Array) -> Array:

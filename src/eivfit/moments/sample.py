@@ -1,7 +1,7 @@
 """The training data in the form that the fits want: standardised, narrow, and with their noise."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from operator import add
@@ -11,18 +11,14 @@ import numpy as np
 from eivfit.arrays import Array
 from eivfit.moments.centring import blocks
 from eivfit.moments.covariance import FactorCovariance, NoiseShape, joint_noise, variances_by_scale
-from eivfit.moments.missing.conditioning import (
-    GaussianModel,
-    IncompleteRows,
-    RowNoise,
-    needs_unseen_noise,
-)
-from eivfit.moments.missing.em import complete_wide, fit_gaussian
-from eivfit.moments.missing.imputation import FilledRows, JointTable, is_wide
+from eivfit.moments.missing.conditioning import IncompleteRows, RowNoise
+from eivfit.moments.missing.em import GaussianFit
+from eivfit.moments.missing.imputation import JointTable, is_wide
 from eivfit.moments.noise import StatedNoise, seen_scales
 from eivfit.moments.second_moments import Moments, seen_mean
 from eivfit.moments.span import Span
 from eivfit.moments.standardised import Standardised
+from eivfit.moments.tables import Tables
 from eivfit.moments.weights import precision_weights
 
 MOST_MISSING = 0.5  # the largest share of missing values that held-out rows make up for
@@ -45,20 +41,19 @@ class Sample:
 
     def __init__(
         self,
-        X: Standardised,
-        Y: Standardised,
+        tables: Tables,
         stated: StatedNoise,
-        weights: Array,
         scales: Array,
         *,
-        centre: bool,
         pairwise: bool,
         rotations: Rotations,
         with_y_gram: bool = False,
     ) -> None:
+        X, Y, weights = tables.X, tables.Y, tables.weights
         self.X: Standardised | Array = X
         self.Y: Standardised | Array = Y
-        self.weights, self.scales, self.centre, self.rotations = weights, scales, centre, rotations
+        self.tables, self.weights, self.scales, self.rotations = tables, weights, scales, rotations
+        self.centre = tables.centre
         self.mean_scale = float(np.average(scales, weights=weights))
         self.n_responses = Y.shape[1]
         self.pairwise = pairwise and (X.has_missing or Y.has_missing)
@@ -76,15 +71,20 @@ class Sample:
         y_missing = self._narrow_y(Y, x_missing)
         self.with_y_gram = with_y_gram and self.Y.shape[1] <= len(weights)
         self._joint = JointTable(self.X, self.Y) if x_missing or y_missing else None
-        self._fit_missing()
+        self._fit: GaussianFit | None = None
+        if self._joint and not self.pairwise:
+            self._fit = tables.even_noise_fit(self._joint, self.x_span, self.y_span)
 
+        uneven = self.noise is not None and np.ptp(scales) > 0
         if stated.reliability is not None and x_missing:  # the seen values may be a biased few
+            if uneven:
+                self._allow_for_uneven_noise()
             variances = X.scatter(np.diag(self.whole.gram)) * X.scale**2
             self.column_noise = _standardised(stated.given(variances, self.mean_scale), X)
             self.noise = self.column_noise.dense() if self.column_noise else None
-        if self.noise is not None and np.ptp(scales) > 0:
+        if uneven and self.noise is not None:
             self.weights = weights * precision_weights(self.whole, self.noise, scales)
-            self._fit_missing()
+            self._allow_for_uneven_noise()
             del self.whole
         self.seen_share = 1.0  # of the products of a covariate and a response, where EM fills them
         if self._joint:
@@ -134,8 +134,12 @@ class Sample:
         """What the moments of these rows would be with no value missing, noise included."""
         if self.pairwise:
             return self.pairwise_moments(rows)
-        found = (self._block_moments(block) for block in self.blocks(rows))
-        return reduce(add, found)
+        rows = rows[self.weights[rows] > 0]
+        if self._joint and self._fit:
+            return self._expected_moments(rows, self._joint, self._fit)
+        d1, d2 = self.X.shape[1], self.Y.shape[1]
+        parts = (rows[part] for part in blocks(len(rows), d1 + d2, least=max(2 * d1, 64)))
+        return reduce(add, (self._moments_of(part, self.X[part], self.Y[part]) for part in parts))
 
     def split_moments(self, splits: Iterable[tuple[Array, Array]]) -> list[tuple[Moments, Moments]]:
         """The moments of each split's training and held-out rows. K folds read each row once."""
@@ -159,17 +163,6 @@ class Sample:
             x, y = about.x_mean, about.y_mean
         return Moments.pairwise(X, Y, weights, self.scales[rows], x, y)
 
-    def blocks(self, rows: Array) -> Iterator[FilledRows]:
-        """The rows that have weight, a block at a time, with conditional means for NaN."""
-        rows = rows[self.weights[rows] > 0]
-        if self._joint and self.model:
-            incomplete = IncompleteRows(self._joint, rows, self._basis, self._row_noise)
-            yield from self._joint.filled(incomplete, self.model, self.weights)
-            return
-        d1, d2 = self.X.shape[1], self.Y.shape[1]
-        for part in blocks(len(rows), d1 + d2, least=max(2 * d1, 64)):
-            yield FilledRows(rows[part], self.X[rows[part]], self.Y[rows[part]], np.zeros((0, 0)))
-
     def undiluted(self, held_out: Moments) -> Moments:
         """Held-out moments in which what was seen speaks for the filled values too.
 
@@ -177,13 +170,13 @@ class Sample:
         towards that model's shrunk slopes. So the rows' evidence against those slopes is divided
         by the share of it that was seen. At the true slopes that evidence has mean zero.
         """
-        if not (self._joint and self.model):
+        if not (self._joint and self._fit):
             return held_out
         typical = np.average(self.scales, weights=self.weights)
         excess = replace(held_out, noise_scale=held_out.noise_scale - typical)
         gram, cross = self.corrected(excess)  # as noisy as the model's rows
         share = np.minimum(self._joint.missing_share, MOST_MISSING)
-        against = cross - gram @ self._joint.slopes(self.model)
+        against = cross - gram @ self._joint.slopes(self._fit.model)
         return replace(held_out, cross=held_out.cross + share / (1 - share) * against)
 
     def _are_all(self, *parts: Array) -> bool:
@@ -191,36 +184,33 @@ class Sample:
         counts = np.bincount(np.concatenate(parts), minlength=self.n_rows)
         return bool(np.all(counts[self.weights > 0] == 1))
 
-    def _block_moments(self, block: FilledRows) -> Moments:
-        weights, scales = self.weights[block.rows], self.scales[block.rows]
-        found = Moments.of(
-            block.X, block.Y, weights, scales, centre=self.centre, with_y_gram=self.with_y_gram
+    def _moments_of(self, rows: Array, X: Array, Y: Array) -> Moments:
+        weights, scales = self.weights[rows], self.scales[rows]
+        return Moments.of(X, Y, weights, scales, centre=self.centre, with_y_gram=self.with_y_gram)
+
+    def _expected_moments(self, rows: Array, joint: JointTable, fit: GaussianFit) -> Moments:
+        """Those of the filled rows, plus what filling takes away."""
+        expected = IncompleteRows(joint, rows).expect(
+            fit.model, lambda part, values: self._moments_of(part, *joint.sides(part, values))
         )
-        if not (self._joint and block.uncertainty.size):
-            return found
-        d1, extra = len(found.gram), block.uncertainty / found.weight
-        by_response = self._joint.to_responses
+        found: Moments = expected.total
+        d1, extra = len(found.gram), expected.uncertainty / found.weight
         found.gram[:] += extra[:d1, :d1]
-        found.cross[:] += by_response(extra[:d1, d1:])
+        found.cross[:] += joint.to_responses(extra[:d1, d1:])
         if found.y_gram is not None:
-            found.y_gram[:] += by_response(by_response(extra[d1:, d1:]).T)
+            found.y_gram[:] += joint.to_responses(joint.to_responses(extra[d1:, d1:]).T)
         return replace(found, y_total=found.y_total + np.trace(extra[d1:, d1:]))
 
-    def _fit_missing(self) -> None:
-        """Fit the model of the missing values, at the present weights and noise."""
+    def _allow_for_uneven_noise(self) -> None:
+        """Fit the model of the missing values again, at the present weights and noise."""
         joint, weights, scales = self._joint, self.weights, self.scales
-        self.model: GaussianModel | None = None
-        self._row_noise: RowNoise | None = None
-        self._basis = np.full((len(weights), int(self.centre)), weights.sum() ** -0.5)
-        if not joint or self.pairwise:
+        if not (joint and self._fit and self.noise is not None):
             return
-        if self.noise is not None and np.ptp(scales) > 0:
-            cross = None if self.cross_noise is None else joint.of_responses(self.cross_noise)
-            own = variances_by_scale(joint.of_responses(self.Y[:]), weights, scales)
-            row_noise = RowNoise(joint_noise(self.noise, cross, own), scales)
-            if needs_unseen_noise(joint, row_noise.excess(weights)):
-                self._row_noise = row_noise
-        self.model = fit_gaussian(joint, self.X.shape[1], self._basis, weights, self._row_noise)
+        cross = None if self.cross_noise is None else joint.of_responses(self.cross_noise)
+        own = variances_by_scale(joint.of_responses(self.Y[:]), weights, scales)
+        excess = weights * (scales - np.average(scales, weights=weights))
+        noise = RowNoise(joint_noise(self.noise, cross, own), excess)
+        self._fit = self.tables.fit_missing(joint, weights, noise, start=self._fit)
 
     def _narrow_x(self, X: Standardised) -> bool:
         """Set `noise`, and return whether X still lacks values."""
@@ -229,7 +219,7 @@ class Sample:
         if not (wide and self.rotations.covariates):
             self.noise = noise.dense() if noise else None
             return X.has_missing
-        self.x_span = Span.of(complete_wide(X[:]) if X.has_missing else X)
+        self.x_span = self.tables.x_span
         self.X = self.x_span.scores
         seen = X.n_seen[X.kept] / np.count_nonzero(self.weights)  # filled values carry no noise
         if noise:
@@ -243,20 +233,20 @@ class Sample:
         if Y.has_missing:
             if self.pairwise or not is_wide(Y.shape):
                 return True
-            self.Y = complete_wide(Y[:])
+            self.Y = self.tables.filled_y
         n_rows, d2 = Y.shape
         # With few covariates, a cross moment for each fold is cheaper than Y's kernel.
         pays = x_missing or n_rows <= 20 * self.X.shape[1]
         if d2 > n_rows and pays and self.rotations.responses:
             extra = () if self.cross_noise is None else (self.cross_noise,)
-            self.y_span = Span.of(self.Y, *extra)
+            self.y_span = Span.of(self.Y, *extra) if extra else self.tables.y_span
             self.Y = self.y_span.scores[:n_rows]
             self.cross_noise = self.y_span.scores[n_rows:] if extra else None
         return False
 
 
 def _standardised(noise: FactorCovariance | None, X: Standardised) -> FactorCovariance | None:
-    return noise.scaled(X.factor).take(X.kept) if noise else None
+    return noise.take(X.columns).scaled(X.factor[X.columns]) if noise else None
 
 
 def _missing_odds(X: Standardised, Y: Standardised) -> Array:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from operator import add
+from operator import add, iadd
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from eivfit.moments.covariance import FactorCovariance
 from eivfit.moments.standardised import Standardised
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Span:
     """The stacked `parts` equal `scores` Qᵀ, for an orthonormal Q that is never stored."""
 
@@ -22,8 +22,7 @@ class Span:
 
     @classmethod
     def of(cls, *parts: Standardised | Array) -> "Span":
-        kernel = sum(block @ block.T for _, block in _column_blocks(parts))
-        values, vectors = np.linalg.eigh(kernel)
+        values, vectors = np.linalg.eigh(_kernel(block for _, block in _column_blocks(parts)))
         kept = values > len(values) * EPS * values[-1]
         return cls(parts, vectors[:, kept] * np.sqrt(values[kept]))
 
@@ -33,9 +32,9 @@ class Span:
         weights = np.hsplit(coordinates @ self._duals.T, ends[:-1])
         return reduce(add, (own @ part for own, part in zip(weights, self.parts, strict=True)))
 
-    def take(self, columns: Array) -> Array:
+    def take(self, columns: Array | slice) -> Array:
         """The rows of Q for these columns of the table."""
-        return np.vstack([part[:, columns] for part in self.parts]).T @ self._duals
+        return _stacked(self.parts, columns).T @ self._duals
 
     def project(self, matrix: Array) -> Array:
         """Qᵀ `matrix`, for a matrix with a row for each of the table's columns."""
@@ -49,7 +48,7 @@ class Span:
             rooted = (
                 block * np.sqrt(extra[columns]) for columns, block in _column_blocks(self.parts)
             )
-            projected += self._duals.T @ sum(block @ block.T for block in rooted) @ self._duals
+            projected += self._duals.T @ _kernel(rooted) @ self._duals
         if covariance.factors.size:
             factors = self.project(covariance.factors)
             projected += factors @ factors.T
@@ -61,7 +60,15 @@ class Span:
         return self.scores / (self.scores**2).sum(axis=0)
 
 
+def _kernel(column_blocks: Iterator[Array]) -> Array:
+    return reduce(iadd, (block @ block.T for block in column_blocks))
+
+
 def _column_blocks(parts: tuple[Standardised | Array, ...]) -> Iterator[tuple[slice, Array]]:
     for columns in blocks(parts[0].shape[1], parts[0].shape[0], least=1024):
-        stack = [part[:, columns] for part in parts]
-        yield columns, np.vstack(stack) if len(stack) > 1 else stack[0]
+        yield columns, _stacked(parts, columns)
+
+
+def _stacked(parts: tuple[Standardised | Array, ...], columns: Array | slice) -> Array:
+    stack = [part[:, columns] for part in parts]
+    return np.vstack(stack) if len(stack) > 1 else stack[0]

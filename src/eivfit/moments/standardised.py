@@ -51,6 +51,11 @@ class Standardised:
     def shape(self) -> tuple[int, int]:
         return len(self.data), len(self.kept)
 
+    @property
+    def columns(self) -> slice | Array:
+        """`kept`, as an index that copies nothing if it is all of them."""
+        return slice(None) if len(self.kept) == len(self.mean) else self.kept
+
     def __getitem__(self, index: slice | Array | tuple[slice, slice | Array]) -> Array:
         rows, columns = index if isinstance(index, tuple) else (index, slice(None))
         chosen = columns if len(self.kept) == len(self.mean) else self.kept[columns]
@@ -60,16 +65,21 @@ class Standardised:
 
     def __matmul__(self, matrix: Array) -> Array:
         """The product with a table that lacks no values, for which no block is standardised."""
-        scaled = self.factor[self.kept, None] * matrix
-        return (
-            sum(block @ scaled[part] for part, block in self._raw()) - self.mean[self.kept] @ scaled
-        )
+        product = np.zeros((len(self.data), matrix.shape[1]))
+        for part, block in self._raw():
+            columns = self.kept[part]
+            scaled = self.factor[columns, None] * matrix[part]
+            product += block @ scaled
+            product -= self.mean[columns] @ scaled
+        return product
 
     def __rmatmul__(self, matrix: Array) -> Array:
         product, totals = np.empty((len(matrix), len(self.kept))), matrix.sum(axis=1, keepdims=True)
         for part, block in self._raw():
             columns = self.kept[part]
-            product[:, part] = (matrix @ block - totals * self.mean[columns]) * self.factor[columns]
+            own = matrix @ block
+            own -= totals * self.mean[columns]
+            np.multiply(own, self.factor[columns], out=product[:, part])
         return product
 
     def _raw(self) -> Iterator[tuple[slice, Array]]:

@@ -92,5 +92,5 @@ def warn_if_on_edge(name: str, values: Array, losses: Array, zero_fit: bool = Fa
             f"The best of {name} is its {end}, {best:g}, so a {beyond} value may be better still. "
             f"Extend {name}, or leave it None for a grid that suits the data.",
             GridEdgeWarning,
-            stacklevel=3,
+            stacklevel=5,
         )

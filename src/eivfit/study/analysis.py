@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,12 +18,11 @@ from eivfit.study.model import Model
 from eivfit.study.parallel import Task, run_all
 from eivfit.study.prediction.compare import Comparison, CrossValidation
 from eivfit.study.prediction.folds import inner_splits
-from eivfit.study.prediction.methods import Methods, model_of
+from eivfit.study.prediction.methods import Fits, Methods
 from eivfit.study.prediction.two_level import Classification, classify, fit_logistic
 from eivfit.study.preparation.noise import Errors, Noise
 from eivfit.study.preparation.prepare import (
     Prepared,
-    Rows,
     check_stated_error,
     prepare,
     with_reliability_within_sites,
@@ -131,17 +129,16 @@ def analyse(
     validation = CrossValidation(
         by_session, errors, methods, within_groups, settings.folds, settings.seed
     )
-    everyone, noise = _Everyone(prepared, methods, settings.seed), prepared.noise
     folds = [Task(validation.score, number) for number in validation.numbers]
-    uncorrected, classical = Task(everyone.uncorrected), Task(everyone.classical)
-    fit, effects = Task(everyone.fit, noise), Task(everyone.effects)
-    tasks: list[Task[Any]] = [*folds, uncorrected, classical, fit, effects]  # large results last
+    everyone = Task(_fit_everyone, prepared, methods, settings.seed)
+    effects = Task(_effects, prepared, settings.seed)
+    tasks: list[Task[Any]] = [*folds, everyone, effects]  # large results last
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", NeverSeenTogetherWarning)  # the notes say it, once
-        for _ in progress(run_all(tasks, cohort.x.nbytes + cohort.y.nbytes), "Fitting", len(tasks)):
+        for _ in progress(run_all(tasks, cohort), "Fitting", len(tasks)):
             pass
 
-    estimator, model = fit.result
+    estimator, model, uncorrected, classical = everyone.result
     comparison = validation.comparison([fold.result for fold in folds])
     if len(comparison.two_level):
         logistic = fit_logistic(cohort.y, comparison.predictions, comparison.two_level)
@@ -152,43 +149,36 @@ def analyse(
         methods,
         estimator,
         model,
-        uncorrected.result,
-        classical.result,
+        uncorrected,
+        classical,
         comparison,
         classify(cohort, comparison, methods.confounded),
         *effects.result,
     )
 
 
-@dataclass(frozen=True, eq=False)
-class _Everyone:
-    """The fits to all the people."""
+def _fit_everyone(
+    prepared: Prepared, methods: Methods, seed: int
+) -> tuple[CorrectedModel, Model, Array | None, Array | None]:
+    """The study's own fit, and the uncorrected and classical coefficients if they differ."""
+    rows, noise = prepared.independent_rows(), prepared.noise
+    fits = Fits(methods, rows, inner_splits(rows.groups, seed, fold=0))
 
-    prepared: Prepared
-    methods: Methods
-    seed: int
+    def coefficients(noise: Noise | None) -> Array:
+        return np.atleast_2d(fits.estimator(noise).coef_).T
 
-    @cached_property
-    def rows(self) -> Rows:
-        return self.prepared.independent_rows()
+    uncorrected = classical = None
+    if noise is not None:
+        uncorrected = coefficients(None)
+        if noise.cautious:
+            classical = coefficients(replace(noise, covariance=noise.independent))
+    estimator = fits.estimator(noise)
+    return estimator, fits.model(estimator), uncorrected, classical
 
-    def fit(self, noise: Noise | None) -> tuple[CorrectedModel, Model]:
-        splits = inner_splits(self.rows.groups, self.seed, fold=0)
-        estimator = self.methods.corrected(self.rows, noise, splits)
-        return estimator, model_of(estimator, self.rows)
 
-    def effects(self) -> tuple[Findings, Checks]:
-        findings = find_effects(self.prepared, self.seed)
-        return findings, check_findings(self.prepared, findings)
-
-    def uncorrected(self) -> Array | None:
-        return None if self.prepared.noise is None else self.fit(None)[1].effect.coefficients
-
-    def classical(self) -> Array | None:
-        noise = self.prepared.noise
-        if noise is None or not noise.cautious:
-            return None
-        return self.fit(replace(noise, covariance=noise.independent))[1].effect.coefficients
+def _effects(prepared: Prepared, seed: int) -> tuple[Findings, Checks]:
+    findings = find_effects(prepared, seed)
+    return findings, check_findings(prepared, findings)
 
 
 def _relative_size(matrix: Array, reference: Array) -> float | None:

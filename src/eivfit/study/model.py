@@ -1,5 +1,6 @@
 """A fitted study: what predicts new people."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,22 +71,28 @@ class Model:
         self, x: Array, confounds: Array | sparse.csr_array, calibrate: bool = True
     ) -> Array:
         """Without `calibrate`, x is taken as free of error, and only missing values are filled."""
-        expected, as_exact = self.clean(x, confounds)
-        predictions = self.effect(expected if calibrate else as_exact)
-        predictions += self.y_from_confounds(confounds)
+        predictions = self.y_from_confounds(confounds)
+        for rows, expected, as_exact in self.cleaned(x, confounds):
+            predictions[rows] += self.effect(expected if calibrate else as_exact)
         return self.logistic.bounded(predictions) if self.logistic else predictions
 
-    def clean(self, x: Array, confounds: Array | sparse.csr_array) -> tuple[Array, Array]:
-        """The error-free covariates to expect; and x itself, filled. Both less the confounds."""
-        expected = measured = x - self.x_from_confounds(confounds)
-        missing = np.isnan(measured)
-        if self.calibration is None:
-            measured[missing] = 0
-        else:
-            parts = blocks(*measured.shape, least=1024)
-            expected = np.concatenate([self.calibration.clean(measured[part]) for part in parts])
-            measured[missing] = expected[missing]
-        return expected, measured
+    def cleaned(
+        self, x: Array, confounds: Array | sparse.csr_array
+    ) -> Iterator[tuple[slice, Array, Array]]:
+        """By block of rows: the error-free covariates to expect, and x itself, filled.
+
+        Both are less the confounds.
+        """
+        calibration = self.calibration
+        for rows in blocks(*x.shape) if calibration is None else calibration.parts(len(x)):
+            expected = measured = x[rows] - self.x_from_confounds(confounds[rows])
+            missing = np.isnan(measured)
+            if calibration is None:
+                measured[missing] = 0
+            else:
+                expected = calibration.clean(measured)
+                measured[missing] = expected[missing]
+            yield rows, expected, measured
 
     @property
     def baseline(self) -> Affine:

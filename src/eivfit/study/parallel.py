@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
-from joblib import Parallel, delayed
-from threadpoolctl import ThreadpoolController
+from eivfit.io.limits import memory_of_fit
+from eivfit.study.cohort import Cohort
+from eivfit.threads import in_threads
 
 T = TypeVar("T")
 
-SHARED_BYTES = 200_000_000  # of input, summed over the tasks that run at once
-SMALL_BYTES = 1_000_000  # under this a fit is mostly Python, which threads do not speed up
+SHARED_BYTES = 300_000_000  # summed over the tasks that run at once
+SMALL_BYTES = (
+    1_000_000  # of input: under this a fit is mostly Python, which threads do not speed up
+)
 
 
 class Task(Generic[T]):
@@ -24,16 +27,12 @@ class Task(Generic[T]):
         self.result = self._function(*self._arguments)
 
 
-def run_all(tasks: Sequence[Task[Any]], input_bytes: int) -> Iterator[None]:
-    """Run the tasks on as many cores as the linear algebra may use; yield as each one ends.
+def run_all(tasks: Sequence[Task[Any]], cohort: Cohort) -> Iterator[None]:
+    """Run the tasks, and yield as each one ends.
 
-    Each task holds a few copies of the input. So a large study runs one task at a time, and its
-    large matrix products use the cores.
+    A large study runs one task at a time, which then uses the cores for its own steps.
     """
-    libraries = ThreadpoolController().select(user_api="blas")
-    cores = min((library["num_threads"] for library in libraries.info()), default=1)
-    cores = 1 if input_bytes < SMALL_BYTES else cores
-    workers = max(1, min(cores, len(tasks), SHARED_BYTES // input_bytes))
-    with libraries.limit(limits=cores // workers):
-        pool = Parallel(workers, backend="threading", return_as="generator", batch_size=1)
-        yield from pool(delayed(task.run)() for task in tasks)
+    small = cohort.x.nbytes + cohort.y.nbytes < SMALL_BYTES
+    each = memory_of_fit(len(cohort.x), len(cohort.x_names), len(cohort.y_names))
+    most = 1 if small else SHARED_BYTES // each
+    return in_threads(Task.run, tasks, most)

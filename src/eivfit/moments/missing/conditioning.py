@@ -1,14 +1,18 @@
 """The E-step: what a Gaussian model says of each row's missing values."""
 
-from collections.abc import Iterator
-from typing import NamedTuple, Protocol
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from eivfit.arrays import Array
-from eivfit.moments.centring import blocks
+from eivfit.moments.centring import BLOCK, blocks
+from eivfit.threads import in_threads
 
-MANY_VALUES = 10**6  # in a smaller table, putting back the unseen noise costs too little to ask
+Batch = tuple[Array, Array, Array]  # rows (r, 1), their missing columns (r, k), and (r, k, k)
 
 
 class RowSource(Protocol):
@@ -20,6 +24,43 @@ class RowSource(Protocol):
     def __getitem__(self, rows: Array) -> Array: ...
 
 
+class RowNoise(NamedTuple):
+    """Row i, times the root of its weight, has `excess[i]` × `covariance` more error than most."""
+
+    covariance: Array
+    excess: Array
+
+
+@dataclass(frozen=True, eq=False)
+class GaussianModel:
+    """Row i has the mean basis[i] · means, or zero, and on average the covariance precision⁻¹."""
+
+    precision: Array
+    weights: Array | None = None
+    noise: RowNoise | None = None
+    basis: Array | None = None
+    means: Array | None = None
+
+    @cached_property
+    def pulled_noise(self) -> tuple[Array, Array]:
+        """PW and PWP, for the precision P and the noise covariance W."""
+        assert self.noise is not None
+        pulled = self.precision @ self.noise.covariance
+        return pulled, pulled @ self.precision
+
+
+class Expectation(NamedTuple):
+    """A sum over the filled rows, and two things that their weighted products lack."""
+
+    total: Any
+    covariances: Array  # the conditional ones
+    unseen_noise: Array | float
+
+    @property
+    def uncertainty(self) -> Array:
+        return self.covariances + self.unseen_noise
+
+
 class Patterns:
     """Rows batched by their number of missing values. Rows that lack the same share one inverse."""
 
@@ -28,115 +69,105 @@ class Patterns:
         counts = missing.sum(axis=1)
         for count in np.unique(counts[counts > 0]):
             rows = np.flatnonzero(counts == count)
-            for part in blocks(len(rows), count**2):
-                columns = np.nonzero(missing[rows[part]])[1].reshape(-1, count)
-                keys = np.ascontiguousarray(columns).view(f"V{columns.itemsize * count}").ravel()
+            for part in blocks(len(rows), 4 * count**2):
+                columns = np.nonzero(missing[rows[part]])[1].reshape(-1, count).astype(np.int32)
+                keys = columns.view(f"V{columns.itemsize * count}").ravel()
                 _, first, which = np.unique(keys, return_index=True, return_inverse=True)
-                self.batches.append((rows[part, None], columns, columns[first], which))
+                self.batches.append((rows[part, None], columns[first], which))
 
-    def condition(
-        self, centred: Array, precision: Array, weights: Array | None = None
-    ) -> tuple[Array, Array]:
-        """The rows with conditional means for NaN, and the sum of their conditional covariances."""
-        width = len(precision)
-        filled, uncertainty = np.where(np.isnan(centred), 0, centred), np.zeros(width**2)
-        pull = filled @ precision if self.batches else filled
-        for rows, columns, patterns, which in self.batches:
-            cells = patterns[:, :, None] * width + patterns[:, None, :]
-            covariances = np.linalg.inv(precision.take(cells))
-            filled[rows, columns] = -(covariances[which] @ pull[rows, columns, None])[..., 0]
-            shares = np.bincount(which, None if weights is None else weights[rows[:, 0]])
-            covariances *= shares[:, None, None]
-            np.add.at(uncertainty, cells.ravel(), covariances.ravel())
-        return filled, uncertainty.reshape(width, width)
+    def fill(self, centred: Array, model: GaussianModel, places: Array) -> Array:
+        """Put in the conditional means, for the rows at these places in the model.
 
-    def covariances(self, precision: Array) -> Iterator[tuple[Array, Array, Array]]:
-        """By batch: rows (r, 1), missing columns (r, k) and conditional covariances (r, k, k)."""
-        for rows, columns, patterns, which in self.batches:
+        With C for a row's conditional covariance, the result stacks the sums of weight × C and,
+        if the rows differ in noise, of excess × C and excess × C · PWP · C.
+        """
+        precision, width = model.precision, len(model.precision)
+        for rows, patterns, which in self.batches:
+            centred[rows, patterns[which]] = 0
+        pull = centred @ precision if self.batches else centred
+        sums = np.zeros((1 if model.noise is None else 3, width**2))
+        for rows, patterns, which in self.batches:
+            cells = width * patterns.astype(int)[:, :, None] + patterns[:, None, :]
+            covariances, columns = np.linalg.inv(precision.take(cells)), patterns[which]
+            centred[rows, columns] = -(covariances[which] @ pull[rows, columns, None])[..., 0]
+            own = places[rows[:, 0]]
+            weights = np.bincount(which, None if model.weights is None else model.weights[own])
+            terms = [weights[:, None, None] * covariances]
+            if model.noise is not None:
+                once = np.bincount(which, model.noise.excess[own])[:, None, None] * covariances
+                terms += [once, once @ model.pulled_noise[1].take(cells) @ covariances]
+            for total, term in zip(sums, terms, strict=True):
+                np.add.at(total, cells.ravel(), term.ravel())
+        return sums.reshape(-1, width, width)
+
+    def covariances(self, precision: Array) -> Iterator[Batch]:
+        for rows, patterns, which in self.batches:
             block = precision[patterns[:, :, None], patterns[:, None, :]]
-            yield rows, columns, np.linalg.inv(block)[which]
+            yield rows, patterns[which], np.linalg.inv(block)[which]
 
-    def unseen_noise(self, precision: Array, noise: Array, excess: Array) -> Array:
-        """What the filled rows' products lack, if row i has the error `excess[i]` × `noise` more.
+
+class IncompleteRows:
+    """Some rows of a table, in blocks. Only their patterns are stored.
+
+    The values that are NaN at first, or that `missing` marks, count as missing from then on.
+    """
+
+    def __init__(
+        self, table: RowSource, rows: Array | None = None, missing: Array | None = None
+    ) -> None:
+        self.table, width = table, table.shape[1]
+        rows = np.arange(table.shape[0]) if rows is None else rows
+        count = math.ceil(len(rows) / max(BLOCK // width, width))
+        halves = 8 * len(rows) * width > BLOCK  # enough work for a second core
+        self.blocks = [
+            (part, Patterns(np.isnan(table[part]) if missing is None else missing[part]))
+            for part in np.array_split(rows, max(count, 1 + halves))
+        ]
+
+    def expect(self, model: GaussianModel, summary: Callable[[Array, Array], Any]) -> Expectation:
+        """Add up `summary(rows, their filled values)` over the blocks, which may run at once.
 
         If the noisier rows are the ones that lack a column, the model learns too little noise from
         the others, and the correction would then subtract too much. An excess error E should add E
         to the products. Once the row is filled it adds AEAᵀ, where A = I − C · precision and C is
-        the row's conditional covariance.
+        the row's conditional covariance. The difference is the unseen noise.
         """
-        width, pull = len(noise), precision @ noise
-        passed, once, twice = pull @ precision, np.zeros(width**2), np.zeros(width**2)
-        for rows, columns, covariances in self.covariances(precision):
-            cells = columns[:, :, None] * width + columns[:, None, :]
-            weighted = excess[rows, None] * covariances
-            np.add.at(once, cells.ravel(), weighted.ravel())
-            np.add.at(twice, cells.ravel(), (weighted @ passed.take(cells) @ covariances).ravel())
-        lost = once.reshape(width, width) @ pull
-        return lost + lost.T - twice.reshape(width, width)
 
-
-class RowNoise(NamedTuple):
-    """Row i's error covariance, over all the table's columns, is `scales[i]` times this one."""
-
-    covariance: Array
-    scales: Array
-
-    def excess(self, weights: Array) -> Array:
-        """Each row's weight, times how far its scale is above the mean."""
-        return weights * (self.scales - np.average(self.scales, weights=weights))
-
-
-class GaussianModel(NamedTuple):
-    """Row i has the mean basis[i] · means, and on average the covariance precision⁻¹."""
-
-    means: Array
-    precision: Array
-
-
-class FilledBlock(NamedTuple):
-    rows: Array
-    values: Array
-    uncertainty: Array  # the weighted sum of the rows' conditional covariances and unseen noise
-
-
-class IncompleteRows:
-    """Some rows of a table with NaN, in blocks. Only their patterns are stored."""
-
-    def __init__(
-        self, table: RowSource, rows: Array, basis: Array, noise: RowNoise | None = None
-    ) -> None:
-        self.table, self.basis, self.noise = table, basis, noise
-        parts = blocks(len(rows), table.shape[1], least=table.shape[1])
-        self.blocks = [(rows[part], Patterns(np.isnan(table[rows[part]]))) for part in parts]
-
-    def filled(self, model: GaussianModel, weights: Array) -> Iterator[FilledBlock]:
-        for rows, patterns in self.blocks:
-            means = self.basis[rows] @ model.means
-            values, uncertainty = patterns.condition(
-                self.table[rows] - means, model.precision, weights[rows]
-            )
-            if self.noise is not None:
-                excess = self.noise.excess(weights)[rows]
-                uncertainty += patterns.unseen_noise(model.precision, self.noise.covariance, excess)
+        def of_block(block: tuple[Array, Patterns]) -> tuple[Any, Array]:
+            rows, patterns = block
+            means = 0 if model.basis is None else model.basis[rows] @ model.means
+            values = np.subtract(self.table[rows], means, dtype=float, order="C")
+            sums = patterns.fill(values, model, rows)
             values += means
-            yield FilledBlock(rows, values, uncertainty)
+            return summary(rows, values), sums
+
+        found = in_threads(of_block, self.blocks)
+        total, sums = next(found)
+        for own_total, own_sums in found:
+            total = total + own_total
+            sums += own_sums
+        if model.noise is None:
+            return Expectation(total, sums[0], 0.0)
+        lost = sums[1] @ model.pulled_noise[0]
+        return Expectation(total, sums[0], lost + lost.T - sums[2])
+
+    def covariances(self, precision: Array) -> Iterator[Batch]:
+        """The rows' conditional covariances."""
+        for places, patterns in self.blocks:
+            for rows, columns, covariances in patterns.covariances(precision):
+                yield places[rows], columns, covariances
 
 
-def needs_unseen_noise(table: RowSource, excess: Array) -> bool:
-    """Whether to put back each row's own noise, which doubles the work of an E-step.
+def conditional_means(centred: Array, precision: Array) -> Array:
+    """The rows with those in place of NaN."""
+    filled = np.empty(centred.shape)
 
-    It sums to nothing unless the rows that lack some column are noisier or quieter than the rest.
-    """
-    n_rows, width = table.shape
-    if n_rows * width < MANY_VALUES:
-        return True
-    sums, squares = np.zeros((2, width))
-    for part in blocks(n_rows, width):
-        missing = np.isnan(table[np.arange(*part.indices(n_rows))])
-        sums += excess[part] @ missing
-        squares += excess[part] ** 2 @ missing
-    threshold = 2 * np.log(100 * width)  # chance passes it in under one table of a hundred
-    return bool(np.any(sums**2 > threshold * squares))
+    def store(rows: Array, values: Array) -> int:
+        filled[rows] = values
+        return 0
+
+    IncompleteRows(centred).expect(GaussianModel(precision), store)
+    return filled
 
 
 def never_seen_together(X: Array) -> list[tuple[int, int]]:

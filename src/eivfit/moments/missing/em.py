@@ -4,29 +4,35 @@ The model has three parts: X's covariance, a low-rank regression of Y on X, and 
 covariance. Each is regularised by its own evidence, so no held-out rows are needed.
 """
 
-from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from eivfit.arrays import Array
 from eivfit.moments.centring import blocks
-from eivfit.moments.missing.conditioning import (
-    FilledBlock,
-    GaussianModel,
-    IncompleteRows,
-    Patterns,
-    RowNoise,
-    RowSource,
-)
+from eivfit.moments.missing.conditioning import GaussianModel, IncompleteRows, RowNoise, RowSource
 from eivfit.moments.missing.fixed_point import fixed_point
 from eivfit.moments.shrinkage import shrink_spectrum, shrunk_precision
 
 TOL = 5e-3  # as a share of a correlation's sampling error, 1/√n
 
 
+class GaussianFit(NamedTuple):
+    """A model, and where EM ended: a fit at other weights or noise can start there."""
+
+    model: GaussianModel
+    state: Array
+    units: Array  # of the state's columns
+
+
 def fit_gaussian(
-    table: RowSource, d1: int, basis: Array, weights: Array, noise: RowNoise | None = None
-) -> GaussianModel:
+    table: RowSource,
+    d1: int,
+    basis: Array,
+    weights: Array,
+    noise: RowNoise | None = None,
+    start: GaussianFit | None = None,
+) -> GaussianFit:
     """The model of a table whose first `d1` columns are X.
 
     Its means are a regression on `basis`, whose columns are orthonormal under the weights.
@@ -35,28 +41,30 @@ def fit_gaussian(
     d2, n_rows = width - d1, effective_rows(total, np.sum(weights**2))
     shape = basis.shape[1], width
 
-    def sums(parts: Iterable[FilledBlock]) -> Array:
+    def sums(rows: Array, values: Array) -> Array:
         """The coefficients on the basis, and under them the mean products."""
-        found = np.zeros((shape[0] + width, width))
-        for rows, values, uncertainty in parts:
-            found[: shape[0]] += basis[rows].T @ (weights[rows, None] * values) / np.sqrt(total)
-            rooted = np.sqrt(weights[rows, None]) * values
-            found[shape[0] :] += (rooted.T @ rooted + uncertainty) / total
-        return found
+        roots = np.sqrt(weights[rows, None] / total)
+        values *= roots
+        on_basis = basis[rows].T @ (np.sqrt(weights[rows, None]) * values)
+        return np.vstack([on_basis, values.T @ values])
 
     # Complete rows are read once. The others start with zeros, which are the means of what is seen.
-    incomplete, nothing = np.zeros(len(weights), dtype=bool), np.zeros(1)
-    settled, start = np.zeros((2, shape[0] + width, width))
+    incomplete = np.zeros(len(weights), dtype=bool)
+    settled, zero_filled = (np.zeros((shape[0] + width, width)) for _ in range(2))
     for part in blocks(len(weights), width, least=width):
         rows = np.arange(*part.indices(len(weights)))
         values = table[rows]
-        incomplete[rows] = lacks = np.isnan(values).any(axis=1)
-        settled += sums([FilledBlock(rows[~lacks], values[~lacks], nothing)])
-        start += sums([FilledBlock(rows[lacks], np.nan_to_num(values[lacks]), nothing)])
-    unsettled = IncompleteRows(table, np.flatnonzero(incomplete & (weights > 0)), basis, noise)
-    squares = np.diag((settled + start)[shape[0] :])
+        missing = np.isnan(values)
+        incomplete[rows] = lacks = missing.any(axis=1)
+        settled += sums(rows[~lacks], values[~lacks])
+        if start is None:
+            values[missing] = 0
+            zero_filled += sums(rows[lacks], values[lacks])
+    unsettled = IncompleteRows(table, np.flatnonzero(incomplete & (weights > 0)))
+    zero_filled += settled
+    squares = np.diag(zero_filled[shape[0] :])
     sizes = [np.sqrt(side.mean()) if side.any() else 1.0 for side in np.split(squares, [d1])]
-    units = np.repeat(sizes, [d1, d2])
+    units = np.repeat(sizes, [d1, d2]) if start is None else start.units
 
     def moments(found: Array) -> tuple[Array, Array]:
         means, products = np.split(found / units, [shape[0]])
@@ -67,23 +75,29 @@ def fit_gaussian(
             [means.ravel(), covariance.ravel(), residual.ravel(), [np.sqrt(ridge)]]
         )
 
-    def step(state: Array) -> tuple[Array, GaussianModel]:
+    def step(state: Array) -> tuple[Array, GaussianFit]:
         means, covariance, residual, root_ridge = np.split(
             state, np.cumsum([shape[0] * width, width**2, d2**2])
         )
         precision, residual, ridge = _fit_model(
             covariance.reshape(width, width), residual.reshape(d2, d2), root_ridge[0] ** 2, n_rows
         )
-        model = GaussianModel(
-            means.reshape(shape) * units * np.sqrt(total), precision / np.outer(units, units)
-        )
-        found = settled + sums(unsettled.filled(model, weights))
-        return pack(*moments(found), residual, ridge), model
+        precision /= np.outer(units, units)
+        means = means.reshape(shape) * units * np.sqrt(total)
+        model = GaussianModel(precision, weights, noise, basis, means)
+        expected = unsettled.expect(model, sums)
+        found = settled + expected.total
+        found[shape[0] :] += expected.uncertainty / total
+        image = pack(*moments(found), residual, ridge)
+        return image, GaussianFit(model, image, units)
 
-    means, covariance = moments(settled + start)
-    # A small first residual lets every direction of the regression in; weak ones then die out.
-    residual = np.eye(d2) * np.median(np.linalg.eigvalsh(covariance[d1:, d1:])) / 2
-    return fixed_point(step, pack(means, covariance, residual, 0.1), TOL / np.sqrt(n_rows))
+    def first_state() -> Array:
+        means, covariance = moments(zero_filled)
+        # A small first residual lets every direction of the regression in; weak ones then die out.
+        residual = np.eye(d2) * np.median(np.linalg.eigvalsh(covariance[d1:, d1:])) / 2
+        return pack(means, covariance, residual, 0.1)
+
+    return fixed_point(step, start.state if start else first_state(), TOL / np.sqrt(n_rows))
 
 
 def effective_rows(total: float, squares: float) -> int:
@@ -98,29 +112,38 @@ def complete_wide(table: Array, basis: Array | None = None) -> Array:
     """
     n_rows, n_columns = table.shape
     basis = np.full((n_rows, 1), n_rows**-0.5) if basis is None else basis
-    incomplete = np.isnan(table).any(axis=0)
-    columns = table[:, incomplete].T
-    patterns = Patterns(np.isnan(columns))
-    table[:, incomplete] = 0
-    settled, start = table @ table.T, np.nan_to_num(columns)
-    unit = (np.trace(settled) + np.vdot(start, start)) / table.size
+    missing = np.isnan(table)
+    incomplete = np.any(missing, axis=0)
+    columns = IncompleteRows(table.T, np.flatnonzero(incomplete), missing.T)
+    table[missing] = 0
+    del missing
+    settled = np.zeros((n_rows, n_rows))
+    for part in blocks(n_columns, n_rows, least=1024):
+        whole = table[:, part][:, ~incomplete[part]]
+        settled += whole @ whole.T
+    zero_filled = table @ table.T
+    unit = np.trace(zero_filled) / table.size
 
-    def scatter(filled: Array, uncertainty: Array | float) -> Array:
-        total = (settled + filled.T @ filled + uncertainty) / (n_columns * unit)
+    def scatter(products: Array) -> Array:
+        total = products / (n_columns * unit)
         total -= basis @ (basis.T @ total)
         return (total - total @ basis @ basis.T).ravel()
 
-    def step(state: Array) -> tuple[Array, Array]:
+    def store(places: Array, filled: Array) -> Array:
+        table[:, places] = filled.T
+        return filled.T @ filled
+
+    def step(state: Array) -> tuple[Array, None]:
         covariance = unit * state.reshape(n_rows, n_rows)
         covariance += np.trace(covariance) / n_rows * basis @ basis.T
         precision = shrunk_precision(covariance, n_columns)
         pull = precision @ basis  # each column's own means are unknown: integrate them out
         # The small remainder settles a mean that a column has no value for.
         precision -= (1 - 1e-9) * pull @ np.linalg.solve(basis.T @ pull, pull.T)
-        filled, uncertainty = patterns.condition(columns, precision)
-        return scatter(filled, uncertainty), filled
+        expected = columns.expect(GaussianModel(precision), store)
+        return scatter(settled + expected.total + expected.covariances), None
 
-    table[:, incomplete] = fixed_point(step, scatter(start, 0), 10 * TOL / np.sqrt(n_columns)).T
+    fixed_point(step, scatter(zero_filled), 10 * TOL / np.sqrt(n_columns))
     return table
 
 

@@ -1,8 +1,7 @@
 """Filling a regression's missing values, whatever the shape of its tables."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -22,13 +21,6 @@ ROWS_PER_RESPONSE = 20  # and on one for every so many rows if that is more
 def is_wide(shape: tuple[int, ...]) -> bool:
     """Whether EM should model the covariance between the rows, and not that between the columns."""
     return shape[1] > max(shape[0], JOINT_COLUMNS)
-
-
-class FilledRows(NamedTuple):
-    rows: Array
-    X: Array
-    Y: Array
-    uncertainty: Array  # what the rows' summed products lack, in the columns of a JointTable
 
 
 class JointTable:
@@ -71,15 +63,11 @@ class JointTable:
         d1, precision = self.X.shape[1], model.precision
         return self.to_responses(-np.linalg.solve(precision[d1:, d1:], precision[d1:, :d1]).T)
 
-    def filled(
-        self, rows: IncompleteRows, model: GaussianModel, weights: Array
-    ) -> Iterator[FilledRows]:
-        d1 = self.X.shape[1]
-        end = d1 + len(self.incomplete)
-        for block in rows.filled(model, weights):
-            Y = self.Y[block.rows]
-            Y[:, self.incomplete] = block.values[:, d1:end]
-            yield FilledRows(block.rows, block.values[:, :d1], Y, block.uncertainty)
+    def sides(self, rows: Array, values: Array) -> tuple[Array, Array]:
+        """X and Y, from the filled values of these rows."""
+        d1, Y = self.X.shape[1], self.Y[rows]
+        Y[:, self.incomplete] = values[:, d1 : d1 + len(self.incomplete)]
+        return values[:, :d1], Y
 
 
 @dataclass(frozen=True)
@@ -95,12 +83,12 @@ class Completion:
 
 
 def complete(X: Array, Y: Array, basis: Any) -> Completion:
-    """Fill tables whose means are a regression on the orthonormal, perhaps sparse, `basis`.
+    """Fill, in place, tables whose means are a regression on an orthonormal, maybe sparse, `basis`.
 
     The columns of X should be on one scale and about zero, and so should those of Y.
     """
-    X, Y = (np.where(np.isnan(table).all(axis=0), 0.0, table) for table in (X, Y))
     for table in (X, Y):
+        table[:, np.isnan(np.fmax.reduce(table))] = 0
         if is_wide(table.shape) and np.isnan(table).any():
             complete_wide(table, basis.toarray() if sparse.issparse(basis) else basis)
     if not (np.isnan(X).any() or np.isnan(Y).any()):
@@ -110,14 +98,16 @@ def complete(X: Array, Y: Array, basis: Any) -> Completion:
     basis = basis.tocsr() if sparse.issparse(basis) else basis
     joint = JointTable(Span.of(X).scores if wide else X, Y)
     d1 = joint.X.shape[1]
-    model = fit_gaussian(joint, d1, basis, weights)
-    everyone, uncertainty = IncompleteRows(joint, np.arange(len(X)), basis), np.zeros((d1, d1))
-    for block in joint.filled(everyone, model, weights):
-        Y[block.rows] = block.Y
+    model = fit_gaussian(joint, d1, basis, weights).model
+
+    def store(rows: Array, values: Array) -> int:
+        x, Y[rows] = joint.sides(rows, values)
         if not wide:
-            X[block.rows] = block.X
-            uncertainty += block.uncertainty[:d1, :d1] / len(X)
-    return Completion(X, Y, None if wide else uncertainty)
+            X[rows] = x
+        return 0
+
+    covariances = IncompleteRows(joint).expect(model, store).covariances
+    return Completion(X, Y, None if wide else covariances[:d1, :d1] / len(X))
 
 
 def _missing_rates(table: Standardised | Array) -> Array:

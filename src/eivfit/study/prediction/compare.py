@@ -13,7 +13,7 @@ from eivfit.moments.replicates import cross_products
 from eivfit.study.cohort import Cohort, has_two_levels
 from eivfit.study.model import Affine, Model
 from eivfit.study.prediction.folds import inner_splits, outer_splits, spread_rescans
-from eivfit.study.prediction.methods import CONFOUNDS, MEAN, Methods
+from eivfit.study.prediction.methods import CONFOUNDS, MEAN, Fits, Methods
 from eivfit.study.prediction.scores import Score, Scores, score_table, squared_errors
 from eivfit.study.preparation.confounds import indicators
 from eivfit.study.preparation.noise import Errors
@@ -80,8 +80,13 @@ class Predictor:
 
     @classmethod
     def of(cls, model: Model, new: Cohort) -> "Predictor":
-        expected, as_exact = model.clean(new.x, new.confounds)
-        return cls(model.effect, model.y_from_confounds, expected, as_exact, new.confounds)
+        effect, (d1, d2) = model.effect, model.effect.coefficients.shape
+        expected, as_exact = np.empty((2, len(new.x), min(d1, d2)))
+        for rows, *sides in model.cleaned(new.x, new.confounds):
+            expected[rows], as_exact[rows] = map(effect, sides) if d2 < d1 else sides
+        if d2 < d1:  # the effect's outputs are smaller to keep than its inputs
+            effect = Affine(np.eye(d2), np.zeros(d2))
+        return cls(effect, model.y_from_confounds, expected, as_exact, new.confounds)
 
     @classmethod
     def without_x(cls, from_confounds: Affine, new: Cohort) -> "Predictor":
@@ -126,7 +131,7 @@ class CrossValidation:
         """Each method's losses on this fold, when it is fitted to the others."""
         held = self.fold == number
         try:
-            training = prepare(self.cohort.take(~held), self.errors)
+            training = prepare(self.cohort, self.errors, ~held)
         except ValueError as error:
             raise ValueError(
                 f"once one of the {len(self.numbers)} folds is held out, {error}"
@@ -135,13 +140,13 @@ class CrossValidation:
         confounds = training.y_from_confounds
         mean = Affine(0 * confounds.coefficients, training.y_mean)
         del training  # with confounds, the rows are a copy
-        new, losses = offsets.aligned(self.cohort.take(held)), {}
+        new, losses = offsets.aligned(self.cohort, held), {}
         sessions = offsets.rows(new)
 
-        splits = inner_splits(rows.groups, self.seed, number)
-        for name, model in self.methods.fit_all(rows, noise, splits):
+        fits = Fits(self.methods, rows, inner_splits(rows.groups, self.seed, number))
+        for name, model in fits.compared(noise):
             predict = Predictor.of(model, new)
-            del model  # the calibration of a wide X is as large as X
+            del model  # to fill a wide X, its calibration grows as large as X
             losses[name] = self._losses(predict, new)
             if name == self.methods.main:
                 for part in _few_responses(new):

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from eivfit.arrays import Array
-from eivfit.estimators.base import CorrectedModel
+from eivfit.estimators.base import CorrectedModel, fit_sharing
 from eivfit.estimators.ensemble import CorrectedEnsembleCV
 from eivfit.estimators.error_in_operator import ErrorInOperatorCV
+from eivfit.estimators.inputs import TrainingData
 from eivfit.estimators.lasso import CorrectedLassoCV
 from eivfit.estimators.low_rank import CorrectedLowRankCV
-from eivfit.moments.calibration import Calibration
-from eivfit.moments.centring import Centring
-from eivfit.moments.covariance import FactorCovariance
+from eivfit.moments.tables import Tables
 from eivfit.selection.splits import Splits, affordable
 from eivfit.study.model import Affine, Model
 from eivfit.study.prediction.ridge import tuned_ridge
@@ -46,76 +45,82 @@ class Methods:
         """The name of the fit that the study reports."""
         return CORRECTED if self.noisy or self.incomplete else _PLAIN_NAMES[self.penalty]
 
-    def fit_all(
-        self, rows: Rows, noise: Noise | None, splits: Splits
-    ) -> Iterator[tuple[str, Model]]:
-        yield self.main, model_of(self.corrected(rows, noise, splits), rows)
-        if self.main == CORRECTED:
-            yield UNCORRECTED, self.uncorrected(rows, splits)
-        yield from _standard_fits(rows, splits)
 
-    def corrected(self, rows: Rows, noise: Noise | None, splits: Splits) -> CorrectedModel:
-        if noise is None:
-            return self._fit(rows, splits)
-        return self._fit(rows, splits, noise.covariance, noise.cross)
+@dataclass(frozen=True, eq=False)
+class Fits:
+    """The methods on one set of rows. What does not depend on the error, they work out once."""
 
-    def uncorrected(self, rows: Rows, splits: Splits) -> Model:
-        """The same fit less one thing: the error if there is any, else the model that fills X."""
-        if self.noisy:
-            return model_of(self._fit(rows, splits), rows)
-        filled = _mean_filled(rows)
-        return _model(filled, _effect(self._fit(filled, splits)))
+    methods: Methods
+    rows: Rows
+    splits: Splits
 
-    def _fit(
-        self,
-        rows: Rows,
-        splits: Splits,
-        covariance: FactorCovariance | None = None,
-        cross: Array | None = None,
-    ) -> CorrectedModel:
+    def compared(self, noise: Noise | None) -> Iterator[tuple[str, Model]]:
+        """The study's own fit; the same less one thing, the error or else EM; the standard ones."""
+        methods = self.methods
+        yield methods.main, self.model(self.estimator(noise))
+        if methods.noisy:
+            yield UNCORRECTED, self.model(self.estimator(None))
+        plain = self._mean_filled() if methods.incomplete else self
+        if methods.incomplete and not methods.noisy:
+            yield UNCORRECTED, plain._uncalibrated(_effect(plain.estimator(None)))
+        yield from plain._standard_fits()
+
+    def estimator(self, noise: Noise | None) -> CorrectedModel:
+        """Fitted with this error."""
+        penalty, splits = self.methods.penalty, self.splits
         estimator: CorrectedEnsembleCV | CorrectedLassoCV | CorrectedLowRankCV
-        if self.penalty in ("nuclear", "rank"):
-            estimator = CorrectedLowRankCV(penalty=self.penalty, cv=splits)
+        if penalty in ("nuclear", "rank"):
+            estimator = CorrectedLowRankCV(penalty=penalty, cv=splits)
         else:  # without groups, these deal the rows into folds by their values
-            kind = CorrectedEnsembleCV if self.penalty == "auto" else CorrectedLassoCV
-            estimator = kind(cv=affordable(splits, rows.x.shape) if self.grouped else None)
-        estimator.set_params(
-            fit_intercept=not rows.centred, noise_cov=covariance, noise_cross_cov=cross
-        )
-        groups = rows.groups if self.grouped else None
-        scale = None if covariance is None else rows.noise_scale
-        return estimator.fit(rows.x, rows.y, groups=groups, noise_scale=scale)
+            kind = CorrectedEnsembleCV if penalty == "auto" else CorrectedLassoCV
+            grouped = self.methods.grouped
+            estimator = kind(cv=affordable(splits, self.rows.x.shape) if grouped else None)
+        estimator.set_params(fit_intercept=self._centre)
+        if noise is not None:
+            estimator.set_params(noise_cov=noise.covariance, noise_cross_cov=noise.cross)
+        return fit_sharing(estimator, self._data)
 
+    def model(self, estimator: CorrectedModel) -> Model:
+        """The fit, calibrated for one scan: a mean of several has less error than a new row."""
+        rows = self.rows
+        return Model(rows.x_removed, rows.y_removed, _effect(estimator), estimator.calibration(1.0))
 
-def model_of(estimator: CorrectedModel, rows: Rows) -> Model:
-    """The fit, calibrated for one scan: a mean of several has less error than a new row."""
-    return _model(rows, _effect(estimator), estimator.calibration(1.0))
+    @property
+    def _centre(self) -> bool:
+        return not self.rows.centred
 
+    @cached_property
+    def _data(self) -> TrainingData:
+        rows = self.rows
+        groups = np.unique(rows.groups, return_inverse=True)[1] if self.methods.grouped else None
+        return TrainingData(rows.x, rows.y, None, None, groups, rows.noise_scale, None)
 
-def _standard_fits(rows: Rows, splits: Splits) -> Iterator[tuple[str, Model]]:
-    """Standard practice: standardise, and fill missing values with the mean."""
-    rows, centre = _mean_filled(rows), not rows.centred
-    scale = np.sqrt(np.einsum("ij,ij->j", rows.x, rows.x) / len(rows.x))
-    scale[scale == 0] = 1
-    x = np.divide(rows.x, scale, out=rows.x)
-    fits = {RIDGE: tuned_ridge(x, rows.y, splits, centre)}
-    if rows.y.shape[1] == 1:
-        fits[PLUG_IN] = _effect(ErrorInOperatorCV(cv=splits, fit_intercept=centre).fit(x, rows.y))
-    for name, fit in fits.items():
-        yield name, _model(rows, Affine(fit.coefficients / scale[:, None], fit.intercept))
+    @property
+    def _tables(self) -> Tables:
+        return self._data.tables(centre=self._centre, standardize=True)
 
+    def _mean_filled(self) -> "Fits":
+        x = self.rows.x
+        filled = np.where(np.isnan(x), self._tables.X.mean, x)
+        return replace(self, rows=replace(self.rows, x=filled))
 
-def _mean_filled(rows: Rows) -> Rows:
-    """The rows with a centred copy of X, in which a missing value is zero."""
-    centring, removed = Centring(rows.x, centre=not rows.centred), rows.x_removed
-    x = np.nan_to_num(centring(rows.x), copy=False)
-    x_removed = Affine(removed.coefficients, removed.intercept + centring.mean)
-    return replace(rows, x=x, x_removed=x_removed)
+    def _standard_fits(self) -> Iterator[tuple[str, Model]]:
+        """Standard practice, on standardised covariates that lack no values."""
+        X, y = self._tables.X, self.rows.y
+        fits = {RIDGE: tuned_ridge(self._tables, affordable(self.splits, X.shape))}
+        if y.shape[1] == 1:
+            plug_in = ErrorInOperatorCV(cv=self.splits, fit_intercept=self._centre)
+            fits[PLUG_IN] = _effect(plug_in.fit(X[:], y))
+        for name, fit in fits.items():
+            slopes = X.scatter(fit.coefficients.T).T * X.factor[:, None]
+            yield name, self._uncalibrated(Affine(slopes, fit.intercept - X.mean @ slopes))
+
+    def _uncalibrated(self, effect: Affine) -> Model:
+        """Such a model fills a new X with what it removes from it, so it removes the mean."""
+        mean, removed = self._tables.X.mean, self.rows.x_removed
+        removed = replace(removed, intercept=removed.intercept + mean)
+        return Model(removed, self.rows.y_removed, replace(effect, intercept=effect(mean)))
 
 
 def _effect(estimator: CorrectedModel | ErrorInOperatorCV) -> Affine:
     return Affine(np.atleast_2d(estimator.coef_).T, np.atleast_1d(estimator.intercept_))
-
-
-def _model(rows: Rows, effect: Affine, calibration: Calibration | None = None) -> Model:
-    return Model(rows.x_removed, rows.y_removed, effect, calibration)

@@ -5,19 +5,23 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from eivfit.arrays import Array
 from eivfit.moments.span import Span
-from eivfit.moments.standardised import Standardised
+from eivfit.moments.tables import Tables
 from eivfit.selection.splits import Splits
 from eivfit.study.model import Affine
 
 
-def tuned_ridge(x: Array, y: Array, splits: Splits, centre: bool) -> Affine:
-    """For a standardised x with no missing values. Those of y are left out."""
-    span = Span.of(x) if x.shape[1] > len(x) and x.any() else None
-    scores = x if span is None else span.scores
-    targets = np.nan_to_num(Standardised.of(y, centre=centre, standardize=True)[:], copy=False)
-    if targets.shape[1] > len(targets):
-        targets = Span.of(targets).scores
-    fit = ridge(scores, y, best_penalty(scores, targets, splits, centre), centre)
+def tuned_ridge(tables: Tables, splits: Splits) -> Affine:
+    """Of Y on the standardised X, which lacks no values. Those that Y lacks are left out."""
+    X, Y, centre = tables.X, tables.Y, tables.centre
+    span = tables.x_span if X.shape[1] > X.shape[0] and X.factor.any() else None
+    x = X[:] if span is None else span.scores
+    if Y.shape[1] <= Y.shape[0]:
+        targets = np.nan_to_num(Y[:], copy=False)
+    else:
+        targets = (
+            Span.of(np.nan_to_num(Y[:], copy=False)) if Y.has_missing else tables.y_span
+        ).scores
+    fit = ridge(x, Y.data, best_penalty(x, targets, splits, centre), centre)
     return fit if span is None else Affine(span.lift(fit.coefficients.T).T, fit.intercept)
 
 
@@ -42,12 +46,13 @@ def best_penalty(x: Array, y: Array, splits: Splits, centre: bool) -> float:
 def ridge(x: Array, y: Array, penalty: float, centre: bool) -> Affine:
     """Each response's fit to the rows that have it."""
     x_mean = centre * x.mean(axis=0)
-    centred = x - x_mean
-    inverse = np.linalg.inv(centred.T @ centred + penalty * np.eye(x.shape[1]))
+    gram = x.T @ x - len(x) * np.outer(x_mean, x_mean)  # x is about zero: no digits are lost
+    inverse = np.linalg.inv(gram + penalty * np.eye(x.shape[1]))
 
     def fit(targets: Array) -> Affine:
-        slopes = inverse @ (centred.T @ targets)
-        return Affine(slopes, centre * targets.mean(axis=0, dtype=float) - x_mean @ slopes)
+        y_mean = centre * targets.mean(axis=0, dtype=float)
+        slopes = inverse @ (x.T @ targets - len(x) * np.outer(x_mean, y_mean))
+        return Affine(slopes, y_mean - x_mean @ slopes)
 
     if not np.isnan(y.sum()):
         return fit(y)

@@ -58,12 +58,14 @@ class Adjustment:
 
     def x_correlations(self, columns: Array) -> tuple[Array, Array]:
         """The eigenvalues and, as columns, the eigenvectors of these residuals' correlations."""
-        residuals = self.design.remove(self.x_filled[:, columns])
-        n_rows, width = residuals.shape
+        n_rows, width = len(self.x_filled), len(columns)
+        residuals = np.empty((n_rows, width))
+        for part in blocks(width, n_rows, least=64):
+            residuals[:, part] = self.design.remove(self.x_filled[:, columns[part]])
         if width > n_rows and self.x_uncertainty is None:
-            residuals /= np.linalg.norm(residuals, axis=0)
+            residuals /= np.sqrt(np.einsum("ij,ij->j", residuals, residuals))
             span = Span.of(residuals)
-            return np.sum(span.scores**2, axis=0), span.lift(np.eye(span.scores.shape[1])).T
+            return np.sum(span.scores**2, axis=0), span.take(slice(None))
         products = residuals.T @ residuals
         if self.x_uncertainty is not None:
             products += n_rows * self.x_uncertainty[np.ix_(columns, columns)]
@@ -76,7 +78,10 @@ def _modelled(
     x: Array, y: Array, x_moments: Centring, y_moments: Centring, design: ConfoundDesign
 ) -> tuple[Array, Array, Array | None]:
     x_sd, y_sd = np.sqrt(x_moments.variances), np.sqrt(y_moments.variances)
-    found = complete(ratio(x_moments(x), x_sd), ratio(y_moments(y), y_sd), design.basis)
+    x, y = x_moments(x), y_moments(y)
+    x *= ratio(np.ones(1), x_sd)
+    y *= ratio(np.ones(1), y_sd)
+    found = complete(x, y, design.basis)
     for table, sd, moments in ((found.X, x_sd, x_moments), (found.Y, y_sd, y_moments)):
         table *= sd
         table += moments.mean

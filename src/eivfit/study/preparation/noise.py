@@ -14,6 +14,7 @@ from eivfit.moments.replicates import ReplicateNoise, noise_from_replicates
 from eivfit.moments.shrinkage import with_pooled_variances
 from eivfit.study.cohort import Cohort
 from eivfit.study.preparation.adjustment import Adjustment
+from eivfit.study.preparation.confounds import indicators
 
 Source = Literal["rescans", "reliability", "variance", "covariance"]
 
@@ -38,23 +39,11 @@ class Noise:
     correlation: float | None = None
     cross: Array | None = None  # with the errors of Y
     replicates: ReplicateNoise | None = None
-    eigenvalues: Array | None = None  # of the measurements' correlations, if cautious
-
-    @property
-    def cautious(self) -> bool:
-        """Whether the errors' correlations are unknown, so that the fit takes the lesser error."""
-        return self.eigenvalues is not None
+    cautious: bool = False  # the errors' correlations are unknown: the fit takes the lesser error
 
     @property
     def independent(self) -> FactorCovariance:
         return FactorCovariance.independent(self.variances)
-
-    @property
-    def like_measurements(self) -> FactorCovariance:
-        """The covariance if the errors correlate as the measurements do."""
-        assert self.eigenvalues is not None
-        factors = self.covariance.factors * np.sqrt(np.maximum(self.eigenvalues, 1))
-        return FactorCovariance(self.covariance.unique, factors)
 
     def without_variance(self, removed: Array) -> "Noise":
         """The same error, with its reliability once so much of the true variance is removed."""
@@ -70,40 +59,35 @@ def noise_as_stated(errors: Errors, adjusted: Adjustment, mean_scale: float) -> 
     if covariance is None:
         return None
     covariance = mean_scale * covariance
-    variances, eigenvalues = covariance.variances, None
+    variances = covariance.variances
+    unknown = errors.correlation is None and errors.source == "reliability"
+    cautious = unknown and int(np.count_nonzero(variances)) > 1
     if errors.correlation:
         shared = np.sqrt(errors.correlation * variances)[:, None]
         covariance = FactorCovariance((1 - errors.correlation) * variances, shared)
-    elif errors.correlation is None and errors.source == "reliability":
-        covariance, eigenvalues = _cautious(variances, adjusted)
+    elif cautious:
+        covariance = _cautious(variances, adjusted)
     if errors.source != "reliability":
         covariance = covariance.scaled(_within(adjusted.x_variances, variances))
     reliability = _reliability(variances, adjusted.x_variances)
     return Noise(
-        errors.source,
-        covariance,
-        variances,
-        reliability,
-        errors.correlation,
-        eigenvalues=eigenvalues,
+        errors.source, covariance, variances, reliability, errors.correlation, cautious=cautious
     )
 
 
-def _cautious(variances: Array, adjusted: Adjustment) -> tuple[FactorCovariance, Array | None]:
+def _cautious(variances: Array, adjusted: Adjustment) -> FactorCovariance:
     """In each principal direction, the lesser of two errors that have these variances.
 
     Real errors lie between independent ones and ones that correlate as the measurements do, and
     the data cannot say where. To subtract more than there is does more harm than no correction.
     """
     noisy = np.flatnonzero(variances)
-    if len(noisy) == 1:
-        return FactorCovariance.independent(variances), None
-    eigenvalues, axes = adjusted.x_correlations(noisy)
-    axes *= np.sqrt(np.minimum(eigenvalues, 1))
-    axes *= np.sqrt(variances[noisy, None])
-    factors = np.zeros((len(variances), len(eigenvalues)))
-    factors[noisy] = axes
-    return FactorCovariance(np.zeros(len(variances)), factors), eigenvalues
+    eigenvalues, factors = adjusted.x_correlations(noisy)
+    factors *= np.sqrt(np.minimum(eigenvalues, 1))
+    factors *= np.sqrt(variances[noisy, None])
+    if len(noisy) < len(variances):
+        factors = indicators(noisy, len(variances)).T @ factors
+    return FactorCovariance(np.zeros(len(variances)), factors)
 
 
 def noise_of_rescans(

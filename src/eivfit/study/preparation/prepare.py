@@ -93,25 +93,24 @@ class Prepared:
         return residuals
 
 
-def prepare(cohort: Cohort, errors: Errors | None) -> Prepared:
-    """The cohort's `scans` must be sessions: see `with_sessions`."""
-    offsets = Offsets.of(cohort)
-    x, y = map(_without_empty_columns, offsets.person_means(cohort))
+def prepare(cohort: Cohort, errors: Errors | None, scans: Array | None = None) -> Prepared:
+    """Of all scans, or of these. The cohort's `scans` must be sessions: see `with_sessions`."""
+    cohort = cohort if scans is None else cohort.take(scans)
+    offsets, again = Offsets.of(cohort), cohort.scan_counts[cohort.person] > 1
+    given = np.ones(len(cohort.x)) if cohort.noise_scale is None else cohort.noise_scale
+    scale = given / given.mean()
+    shares, rescans = MeanErrors.of(cohort, scale), offsets.aligned(cohort, again)
+    x, y = map(_without_empty_columns, offsets.person_means(cohort, overwrite=scans is not None))
     design = _design(cohort, offsets.aligned_confounds(cohort))
     by_reliability = errors is not None and errors.source == "reliability"
     # A reliability is measured at one site, and is a share of the variance there.
     by_site = by_reliability and cohort.sites and not design.contains(cohort.units)
     adjusted = Adjustment.of(x, y, design, design.rank > 1 or (by_reliability and not by_site))
 
-    given = np.ones(len(cohort.x)) if cohort.noise_scale is None else cohort.noise_scale
-    scale = given / given.mean()
-    shares = MeanErrors.of(cohort, scale)
     noise: Noise | None = None
     if errors is not None and errors.source == "rescans":
-        again = cohort.scan_counts[cohort.person] > 1
         if not again.any():
             raise ValueError("nobody has a rescan")
-        rescans = offsets.aligned(cohort.take(again))
         noise = noise_of_rescans(rescans, adjusted, shares, scale[again])
         if not noise.variances.any():  # only Y differs between scans
             noise = None

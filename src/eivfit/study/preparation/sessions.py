@@ -92,24 +92,28 @@ class Offsets:
         shifts = indicators(self.rows(cohort), len(self.x)) @ self.confounds
         return sparse.csr_array(cohort.confounds) - shifts
 
-    def aligned(self, cohort: Cohort) -> Cohort:
-        """The cohort as if every scan were of one session."""
+    def aligned(self, cohort: Cohort, scans: Array) -> Cohort:
+        """A copy of these scans, as if all were of one session."""
+        cohort = cohort.take(scans)
         if not (self.x.any() or self.y.any() or self.confounds.nnz):
             return cohort
         rows = self.rows(cohort)
-        x, y = cohort.x - self.x[rows], cohort.y - self.y[rows]
-        return replace(cohort, x=x, y=y, confounds=self.aligned_confounds(cohort))
+        for table, offsets in ((cohort.x, self.x), (cohort.y, self.y)):
+            for part in blocks(*table.shape):
+                table[part] -= offsets[rows[part]]
+        return replace(cohort, confounds=self.aligned_confounds(cohort))
 
-    def person_means(self, cohort: Cohort) -> tuple[Array, Array]:
-        """The means of X and Y over each person's aligned scans, with no copy of the scans."""
+    def person_means(self, cohort: Cohort, overwrite: bool) -> tuple[Array, Array]:
+        """The means of X and Y over each person's aligned scans, if allowed in place of those."""
         if not cohort.rescanned:
             return cohort.x, cohort.y
         rows = self.rows(cohort)
 
         def means(table: Array, offsets: Array) -> Array:
-            found = np.empty((cohort.people, table.shape[1]))
+            found = table[: cohort.people]
+            found = found if overwrite else np.empty_like(found)
             for part in blocks(*table.shape[::-1], least=64):
-                found[:, part] = cohort.person_means(table[:, part] - offsets[rows, part])
+                found[:, part] = cohort.person_means(table[:, part] - offsets[:, part][rows])
             return found
 
         return means(cohort.x, self.x), means(cohort.y, self.y)

@@ -229,7 +229,7 @@ def null(rng: np.random.Generator) -> Iterator[list[str]]:
             X, Y = (t + confounds @ rng.normal(size=(2, t.shape[1])) for t in (X, Y))
             design = Design.of(150, confounds, levels, groups)
             effects = marginal_effects(X, Y, design, Errors())
-            test = permutation_test(X, Y, design, effects, 99, seed)
+            test = permutation_test(X, Y, design, effects.pvalues, 99, seed)
             first = find_components(X, Y, design, 1, 99, seed).pvalues[0]
             found.append([test.familywise.min(), test.overall, first])
         yield [kind, *(f"{rate:.1%}" for rate in np.mean(np.array(found) <= 0.05, axis=0))]
@@ -275,7 +275,7 @@ def speed(rng: np.random.Generator) -> Iterator[list[str]]:
 
     def familywise() -> object:
         design = Design.of(len(X), confounds)
-        return permutation_test(X, Y, design, marginal_effects(X, Y, design, Errors()), 999)
+        return permutation_test(X, Y, design, marginal_effects(X, Y, design, Errors()).pvalues, 999)
 
     def nilearn() -> object:
         return permuted_ols(X, Y, confounds, n_perm=999, random_state=0, verbose=0)

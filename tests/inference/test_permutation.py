@@ -8,7 +8,9 @@ from eivfit.inference.permutation import _Shuffler
 
 
 def run(X, Y, design, count=99, seed=0):
-    return permutation_test(X, Y, design, marginal_effects(X, Y, design, Errors()), count, seed)
+    return permutation_test(
+        X, Y, design, marginal_effects(X, Y, design, Errors()).pvalues, count, seed
+    )
 
 
 def test_a_focal_effect_is_found_among_many_responses():

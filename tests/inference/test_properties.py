@@ -59,7 +59,7 @@ def test_results_are_coherent(seed):
         assert np.array_equal((p < 0.05)[found], ((lower > 0) | (upper < 0))[found])
         assert found.all() == (not effects.messages)
     assert np.isfinite(influence(X, Y[:, 0], design, errors, 0)).all()
-    test = permutation_test(X, Y, design, effects, 19)
+    test = permutation_test(X, Y, design, effects.pvalues, 19)
     assert np.all((p <= test.familywise) & (test.familywise <= 1))
     assert 0.05 <= test.overall <= 1
     loadings = find_components(X, Y, design, 1, 19).x

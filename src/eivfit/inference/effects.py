@@ -133,6 +133,20 @@ class Effects:
         own = [getattr(pivot, field.name) for pivot in pivots for field in fields(Pivot)]
         return [self.stderr, self.uncorrected, *own]
 
+    def of_responses(self, responses: slice) -> Self:
+        """A view of some columns, whose intervals and p-values then take little memory."""
+
+        def cut(array: Array) -> Array:
+            return array[..., responses] if array.shape[-1] > 1 else array
+
+        pivots = {
+            pivot: Pivot(*(cut(getattr(pivot, field.name)) for field in fields(Pivot)))
+            for pivot in {*self.below, *self.above}
+        }
+        below, above = (tuple(pivots[p] for p in side) for side in (self.below, self.above))
+        estimate, stderr, uncorrected = map(cut, (self.estimate, self.stderr, self.uncorrected))
+        return type(self)(estimate, stderr, uncorrected, below, above, self.messages)
+
     def spanning(self, others: Sequence[Self]) -> Self:
         """These estimates, with intervals that also contain those of the others."""
         return replace(

@@ -9,7 +9,7 @@ from eivfit.arrays import Array
 from eivfit.inference.clusters import or_inf
 from eivfit.inference.correction import Correction, error_squares
 from eivfit.inference.design import Design
-from eivfit.inference.effects import Cells, Effects
+from eivfit.inference.effects import Effects
 from eivfit.inference.errors import Correlation, Errors
 from eivfit.inference.missing import RIDGE, Completed, complete
 from eivfit.inference.reduced import leading_scores, standardised
@@ -56,6 +56,18 @@ def joint_effects(
     return joint_model(X, Y, design, errors, names).effects
 
 
+def joint_effects_in_blocks(
+    X: Array, Y: Array, design: Design, errors: Errors, names: Columns, y_names: Columns
+) -> Iterator[Effects]:
+    """The same, for one block of the responses after another."""
+    if obstacle := _obstacle(X, design, names):
+        yield Effects.unidentified((X.shape[1], Y.shape[1]), obstacle)
+        return
+    problem = _JointProblem(X, Y, design, errors)
+    for columns, effects in problem.parts():
+        yield replace(effects, messages=problem.messages(effects, columns, names, y_names))
+
+
 def _obstacle(X: Array, design: Design, names: Columns = None) -> str | None:
     """The reason why no joint effect can be estimated, if there is one."""
     width, opening = X.shape[1], "The joint effects are not identified: "
@@ -80,26 +92,12 @@ def joint_model(
     """As `joint_effects`. If no effect is identified, it has least squares' of least norm."""
     if obstacle := _obstacle(X, design, names):
         return _least_norm(X, Y, design, obstacle)
-    width, lacking = X.shape[1], _lacking(X, Y, design)
-    if lacking.any():
-        Y = np.where(lacking, np.nan_to_num(np.fmax.reduce(Y)), Y)  # a constant
-    typical = np.average(design.noise_scale, weights=design.weights)
-    design = _by_precision(X, Y, design, errors)
-    table, modelled = _completed(X, Y, design, errors)
-    detailed = design.n_rows * width**2 * Y.shape[1] <= DETAIL
-    fits = [JointFit(table, width, design, end, detailed) for end in _ends(errors)]
-
-    y_mean = np.empty(Y.shape[1])
-
-    def parts() -> Iterator[tuple[Cells, Effects]]:
-        for columns, y in _responses(Y, fits[0], modelled):
-            y_mean[columns] = y.means
-            first, *others = (fit.effects(y, errors.of_responses(columns)) for fit in fits)
-            yield (slice(None), columns), first.spanning(others).unbounded(lacking[None, columns])
-
-    effects, fit = Effects.assembled((width, Y.shape[1]), parts()), fits[0]
+    problem = _JointProblem(X, Y, design, errors)
+    parts = (((slice(None), columns), part) for columns, part in problem.parts())
+    effects, fit = Effects.assembled((X.shape[1], Y.shape[1]), parts), problem.fits[0]
     # Weighting by precision favours the quiet rows, and a typical one has this much more noise.
-    more = typical / (np.average(design.noise_scale, weights=design.weights) or 1) - 1
+    typical, weighted = (d.weights @ d.noise_scale for d in (design, fit.design))
+    more = typical / (weighted or 1) - 1
     covariance, predictive = fit.gram, effects.uncorrected
     axes, shares = fit.correction.axes, fit.correction.shares
     if (shared := errors.shared()) is not None:
@@ -107,8 +105,56 @@ def joint_model(
     if more > 0:
         covariance = covariance + more * fit.correction.noise
         predictive = (axes / (1 + more * shares)) @ (axes.T @ fit.gram) @ predictive
-    effects = replace(effects, messages=_messages(effects, fits, lacking, names, y_names))
-    return JointModel(effects, table.means[:width], y_mean, covariance / design.freedom, predictive)
+    effects = replace(effects, messages=problem.messages(effects, slice(None), names, y_names))
+    x_mean = fit.table.means[: X.shape[1]]
+    return JointModel(effects, x_mean, problem.y_mean, covariance / design.freedom, predictive)
+
+
+class _JointProblem:
+    """The completed covariates, with a fit for each end of what the errors may be."""
+
+    def __init__(self, X: Array, Y: Array, design: Design, errors: Errors) -> None:
+        width, self.lacking = X.shape[1], _lacking(X, Y, design)
+        if self.lacking.any():
+            Y = np.where(self.lacking, np.nan_to_num(np.fmax.reduce(Y)), Y)  # a constant
+        design = _by_precision(X, Y, design, errors)
+        table, self.modelled = _completed(X, Y, design, errors)
+        detailed = design.n_rows * width**2 * Y.shape[1] <= DETAIL
+        self.fits = [JointFit(table, width, design, end, detailed) for end in _ends(errors)]
+        self.Y, self.errors, self.y_mean = Y, errors, np.empty(Y.shape[1])
+
+    def parts(self) -> Iterator[tuple[slice, Effects]]:
+        """The effects on each block of responses, whose `y_mean` is then known."""
+        for columns, y in _responses(self.Y, self.fits[0], self.modelled):
+            self.y_mean[columns], errors = y.means, self.errors.of_responses(columns)
+            first, *others = (fit.effects(y, errors) for fit in self.fits)
+            yield columns, first.spanning(others).unbounded(self.lacking[None, columns])
+
+    def messages(
+        self, effects: Effects, columns: slice, names: Columns, y_names: Columns
+    ) -> tuple[str, ...]:
+        """Why some of the effects on these responses are not identified."""
+        fits, lacking = self.fits, self.lacking
+        redundant, decided = fits[0].correction.redundant, fits[0].decided
+        weak = ~effects.identified[:, ~lacking[columns]].all(axis=1) & ~redundant & ~decided
+        if_independent = ", if the errors are independent" if len(fits) > 1 else ""
+        reasons = {
+            "it is constant, or a combination of the other covariates and the confounds": redundant,
+            "one row or group alone decides it": decided,
+            "too little of its variance is its own once the other covariates and the error are "
+            f"taken away{if_independent}": weak,
+        }
+        messages = [
+            f"The joint effect of {name_columns(where, names)} is not identified: {why}."
+            for why, where in reasons.items()
+            if where.any()
+        ]
+        if lacking.any():
+            messages.append(
+                f"The joint effects on {name_columns(lacking, y_names)} of Y are not identified: "
+                "too few rows have the response together with the covariates."
+            )
+        return tuple(messages)
 
 
 def _least_norm(X: Array, Y: Array, design: Design, obstacle: str) -> JointModel:
@@ -251,28 +297,3 @@ def _for_own_noise(filled: Array, seen: Array, fit: JointFit, errors: Errors) ->
         pull -= correction.multiple * correction.axes.T @ shared
     change = (of_seen - of_unseen) * pull / (1 + of_unseen * shares)
     return ~seen * (fit.rows @ (correction.axes @ change))
-
-
-def _messages(
-    effects: Effects, fits: list[JointFit], lacking: Array, names: Columns, y_names: Columns
-) -> tuple[str, ...]:
-    redundant, decided = fits[0].correction.redundant, fits[0].decided
-    weak = ~effects.identified[:, ~lacking].all(axis=1) & ~redundant & ~decided
-    if_independent = ", if the errors are independent" if len(fits) > 1 else ""
-    reasons = {
-        "it is constant, or a combination of the other covariates and the confounds": redundant,
-        "one row or group alone decides it": decided,
-        "too little of its variance is its own once the other covariates and the error are taken "
-        f"away{if_independent}": weak,
-    }
-    messages = [
-        f"The joint effect of {name_columns(where, names)} is not identified: {why}."
-        for why, where in reasons.items()
-        if where.any()
-    ]
-    if lacking.any():
-        messages.append(
-            f"The joint effects on {name_columns(lacking, y_names)} of Y are not identified: "
-            "too few rows have the response together with the covariates."
-        )
-    return tuple(messages)

@@ -12,7 +12,6 @@ from scipy.stats import rankdata
 from eivfit.arrays import Array
 from eivfit.inference.clusters import Clusters
 from eivfit.inference.design import Design
-from eivfit.inference.effects import Effects
 from eivfit.inference.reduced import leading_scores, standardised, whitened
 from eivfit.moments.centring import blocks
 
@@ -33,14 +32,15 @@ def permutation_test(
     X: Array,
     Y: Array,
     design: Design,
-    marginal: Effects,
+    pvalues: Array,
     n_permutations: int | None = None,
     seed: int = 0,
 ) -> PermutationTest:
     """Refer each marginal effect to the largest of all under permutation, and test them together.
 
-    The overall test combines that largest effect, which finds a focal association, with
-    `diffuse_statistics`. By default there are 999 permutations, or as few as 99 for huge tables.
+    `pvalues` are those effects' own, or NaN. The overall test combines that largest effect, which
+    finds a focal association, with `diffuse_statistics`. By default there are 999 permutations, or
+    as few as 99 for huge tables.
     """
     count = n_permutations or default_permutations(X.size * Y.shape[1])
     rng = np.random.default_rng(seed)
@@ -52,10 +52,12 @@ def permutation_test(
     # would have the p-value of its robust test.
     contenders = observed > largest.min()
     freedom = max(design.freedom / inflation - 1, 1)
-    allowed = stdtrit(freedom, np.maximum(marginal.pvalues[contenders], 1e-100) / 2) ** 2
+    robust = np.maximum(np.nan_to_num(pvalues[contenders], nan=1), 1e-100)
+    allowed = stdtrit(freedom, robust / 2) ** 2
     observed[contenders] = np.minimum(observed[contenders], np.sqrt(allowed / (allowed + freedom)))
-    exceeded = count - np.searchsorted(np.sort(largest), observed)
-    familywise = np.maximum((1 + exceeded) / (1 + count), marginal.pvalues)
+    familywise = np.maximum(pvalues, 1.0)
+    exceeded = count - np.searchsorted(np.sort(largest), observed[contenders])
+    familywise[contenders] = np.maximum((1 + exceeded) / (1 + count), pvalues[contenders])
 
     x, y, signs = leading_scores(x), leading_scores(y), rng.integers(2**63)
     tables = [(x, y)]

@@ -1,6 +1,8 @@
 """A joint fit's estimates and their variances, for one block of responses at a time."""
 
 from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +31,25 @@ class Responses:
         """The combination of the table's columns that gives each residual."""
         assert self.loadings is not None
         return self.loadings - np.pad(estimate, ((0, len(self.loadings) - len(estimate)), (0, 0)))
+
+
+class Product(NamedTuple):
+    """Rows × responses, as left @ right: with many responses it is never multiplied out."""
+
+    left: Array
+    right: Array
+
+    @classmethod
+    def narrow(cls, left: Array, right: Array) -> "Product":
+        inner, responses = right.shape
+        return cls(left, right) if inner <= responses else cls(left @ right, np.eye(responses))
+
+
+def _growth(clusters: Clusters, lever: Array, residuals: Array, extra: Product) -> Array:
+    """What `extra` adds to the sum over clusters of (Σ lever × residual)², for each response."""
+    sums = clusters.sums(extra.left)
+    mixed = (lever[:, None] * clusters.totals(extra.left)).T @ residuals
+    return np.einsum("lk,lk->k", extra.right, sums.T @ sums @ extra.right + 2 * mixed)
 
 
 class JointFit:
@@ -132,17 +153,20 @@ class JointFit:
             doubt = y.unseen if doubt is None else y.unseen + doubt
 
         variance, seen, lost = np.zeros((3, *estimate.shape))
+        clusters, rows = self.design.clusters, Clusters(len(residuals))
         for levers in self.levers:
-            own, clusters = levers.covariates, self.design.clusters
-            if self.detailed:
-                found = self._in_detail(levers, estimate, residuals, drift, contrast)
-                variance[own], seen[own], lost[own] = found
-            else:
-                variance[own] = seen[own] = self._sandwich(levers, clusters, residuals, drift)
-                if doubt is not None and not clusters.single:
-                    seen[own] = self._sandwich(levers, Clusters(len(doubt)), residuals, drift)
-            if doubt is not None:
-                lost[own] += levers.plain.T**2 @ doubt
+            own = levers.covariates
+            sandwich = partial(self._sandwich, levers, estimate, residuals, drift, contrast)
+            variance[own] = seen[own] = sandwich(clusters)
+            if doubt is None:
+                continue
+            if not clusters.single:
+                seen[own] = sandwich(rows)
+            lost[own] = levers.plain.T**2 @ doubt
+            if self.detailed and contrast is not None:
+                for j, lever in zip(range(len(estimate))[own], levers.plain.T, strict=True):
+                    extra = self._through_missing(j, contrast)
+                    lost[j] += _growth(rows, lever, residuals, extra)
         if doubt is None:
             return variance, np.ones((1, 1))
 
@@ -171,51 +195,52 @@ class JointFit:
         )
 
     def _sandwich(
-        self, levers: LeverBlock, clusters: Clusters, residuals: Array, drift: Array
-    ) -> Array:
-        """Σ over clusters of (Σ lever × residual − portion × drift)², as matrix products."""
-        unshrunk, drift = levers.unshrunk, drift[levers.covariates]
-        variance = clusters.products(unshrunk, residuals, unshrunk, residuals)
-        portions = clusters.totals(self.portion)
-        mixed = (unshrunk * portions[:, None]).T @ residuals
-        variance += drift * (drift * (portions @ self.portion) - 2 * mixed)
-        return np.maximum(variance, 0, out=variance)
-
-    def _in_detail(
         self,
         levers: LeverBlock,
         estimate: Array,
         residuals: Array,
         drift: Array,
         contrast: Array | None,
+        clusters: Clusters,
     ) -> Array:
-        """The variance, the same without clusters, and a part of what missing values lose."""
-        fit, results = self.correction, np.zeros((3, levers.plain.shape[1], estimate.shape[1]))
-        for place, j in enumerate(range(len(estimate))[levers.covariates]):
-            lever, unshrunk = levers.plain[:, place], levers.unshrunk[:, place]
-            extra = np.zeros(residuals.shape)
-            if contrast is not None:
-                extra += (
-                    conditional_covariances(self.batches, self.padded[:, j], len(lever)) @ contrast
-                )
-                results[2, place] = np.sum(extra * (extra + 2 * lever[:, None] * residuals), axis=0)
-            if fit.tied is not None:
-                extra += self._through_reliability(j, estimate)
-            expected = np.outer(self.portion, drift[j] + extra.sum(axis=0))
-            influence = unshrunk[:, None] * residuals + extra - expected
-            results[0, place] = np.sum(self.design.clusters.sums(influence) ** 2, axis=0)
-            results[1, place] = np.sum(influence**2, axis=0)
-        return results
+        """Σ over clusters of (Σ lever × residual − portion × drift)², as matrix products."""
+        unshrunk, drift = levers.unshrunk, drift[levers.covariates]
+        variance = clusters.products(unshrunk, residuals, unshrunk, residuals)
+        if not self.detailed:
+            portions = clusters.totals(self.portion)
+            mixed = (unshrunk * portions[:, None]).T @ residuals
+            variance += drift * (drift * (portions @ self.portion) - 2 * mixed)
+            return np.maximum(variance, 0, out=variance)
 
-    def _through_reliability(self, j: int, estimate: Array) -> Array:
+        for place, j in enumerate(range(len(estimate))[levers.covariates]):
+            terms = [] if contrast is None else [self._through_missing(j, contrast)]
+            if self.correction.tied is not None:
+                terms.append(self._through_reliability(j, estimate))
+            total = drift[place] + sum(left.sum(axis=0) @ right for left, right in terms)
+            lefts, rights = zip(*terms, (self.portion[:, None], -total[None]), strict=True)
+            extra = Product(np.hstack(lefts), np.vstack(rights))
+            variance[place] += _growth(clusters, unshrunk[:, place], residuals, extra)
+        return np.maximum(variance, 0, out=variance)
+
+    def _through_missing(self, j: int, contrast: Array) -> Product:
+        """Each row's influence on effect j by way of the conditional covariance that it adds."""
+        covariances = conditional_covariances(self.batches, self.padded[:, j], len(self.rows))
+        return Product.narrow(covariances, contrast)
+
+    def _through_reliability(self, j: int, estimate: Array) -> Product:
         """Each row's influence on effect j by way of the noise, a share of the variance."""
         fit, weights = self.correction, self.correction.kappa * self.correction.inverse[j]
         if self.errors.correlation in ("correlated", "cautious"):
             assert fit.tied is not None
-            error = self.rows * np.sqrt(fit.tied)
-            return (error @ weights)[:, None] * (error @ estimate)
+            roots = np.sqrt(fit.tied)
+            left, right = Product.narrow(self.rows, roots[:, None] * estimate)
+            return Product((self.rows @ (roots * weights))[:, None] * left, right)
         both = weights[:, None] * (fit.noise @ estimate) + (fit.noise @ weights)[:, None] * estimate
-        return self.rows**2 @ (both / or_inf(2 * np.diag(self.gram))[:, None])
+        return Product.narrow(self._squared_rows, both / or_inf(2 * np.diag(self.gram))[:, None])
+
+    @cached_property
+    def _squared_rows(self) -> Array:
+        return self.rows**2
 
     def _rescans(self, errors: Errors, estimate: Array) -> RescanMoments | None:
         if (differences := errors.differences) is None:

@@ -10,7 +10,7 @@ from eivfit.moments.sample import Sample
 from eivfit.selection.held_out import Fold
 from eivfit.selection.sparse_path import ColumnFolds, Step, choose, sparse_path
 from eivfit.selection.stacking import Losses, stack, trust
-from eivfit.solvers.dense.members import DEFAULT_MEMBERS, DenseMembers
+from eivfit.solvers.dense.members import DEFAULT_MEMBERS, DenseMembers, has_rank
 from eivfit.solvers.penalties import Stopping
 from eivfit.solvers.sparse.columns import in_columns
 from eivfit.solvers.sparse.splitting import ENTRIES, ROWS, Sparsity
@@ -71,11 +71,12 @@ class SparseMembers:
 
 
 def fit_ensemble(sample: Sample, folds: list[Fold], tick: Tick) -> Ensemble:
-    columns, dense = ColumnFolds(sample, folds), DenseMembers(sample, sample.whole)
-    kinds = [ENTRIES, ROWS] if dense.has_rank else [ENTRIES]
+    columns = ColumnFolds(sample, folds)
+    kinds = [ENTRIES, ROWS] if has_rank(sample) else [ENTRIES]
     sparse = [members for kind in kinds for members in _sparse_members(columns, kind, tick)]
     losses = _held_out_losses(sample, folds, columns, sparse, tick)
 
+    dense = DenseMembers(sample, sample.whole)
     groups = [["null"], dense.structures, *(members.structures for members in sparse)]
     names = np.concatenate(groups)
     weights, by_structure = _weigh(losses, names, dense.residual_variance / columns.n_rows)
@@ -113,14 +114,15 @@ def _weigh(losses: Losses, names: Array, unit: float) -> tuple[Array, dict[str, 
 def _held_out_losses(
     sample: Sample, folds: list[Fold], columns: ColumnFolds, sparse: list[SparseMembers], tick: Tick
 ) -> Losses:
-    products = []
-    for index, fold in enumerate(folds):
-        dense = DenseMembers(sample, fold.training)
+    def on_fold(index: int) -> tuple[Array, Array]:
+        dense = DenseMembers(sample, folds[index].training)
         thetas = in_columns(sample, map(dense.turn.outward, dense.fits()), columns.responses)
-        others = [members.on_fold(index, columns.n_covariates) for members in sparse]
-        everyone = np.concatenate([np.zeros_like(thetas[:1]), thetas, *others])
-        products.append(columns.held_out.products(index, everyone))
+        others = (fit for members in sparse for fit in members.on_fold(index, columns.n_covariates))
+        thetas = np.stack([np.zeros_like(thetas[0]), *thetas, *others])
         tick()
+        return columns.held_out.products(index, thetas)
+
+    products = map(on_fold, range(len(folds)))
     quadratic, linear = map(np.array, zip(*products, strict=True))
     return Losses(quadratic, linear, columns.shares)
 

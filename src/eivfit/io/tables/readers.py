@@ -74,7 +74,8 @@ def _parquet(path: Path) -> Table:
     file = pq.ParquetFile(path)
     check_values(path, file.metadata.num_rows * file.metadata.num_columns)
     # Integers stay whole beside missing values: long IDs lose digits as floats.
-    table = _from_frame(file.read().to_pandas(integer_object_nulls=True), str(path))
+    options = {"integer_object_nulls": True, "split_blocks": True, "self_destruct": True}
+    table = _from_frame(file.read().to_pandas(**options), str(path))
     pa.default_memory_pool().release_unused()  # or Arrow keeps as much again for itself
     return table
 

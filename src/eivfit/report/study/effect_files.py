@@ -18,7 +18,7 @@ from eivfit.study.record import StudyRecord
 
 MOST_MAPS = 16  # in each file
 MOST_PEAKS = 100  # in each map
-ROW_GROUP = 500_000
+ROW_GROUP = 250_000
 # What each map holds where it has no value.
 OUTSIDE = {"estimate": 0, "stderr": 0, "p": 1, "q": 1, "p_familywise": 1}
 
@@ -42,8 +42,11 @@ def _write_all(findings: Findings, path: Path) -> None:
     blocks = (
         _block(findings, estimates, cells)
         for estimates in (findings.marginal, findings.joint)
-        for tested in [np.flatnonzero(~np.isnan(estimates.p))]
-        for cells in np.array_split(tested, len(tested) // ROW_GROUP + 1)
+        for start in range(0, estimates.p.size, ROW_GROUP)
+        for cells in [
+            start + np.flatnonzero(~np.isnan(estimates.p.flat[start : start + ROW_GROUP]))
+        ]
+        if len(cells)
     )
     first = next(blocks)
     with parquet.ParquetWriter(

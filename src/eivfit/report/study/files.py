@@ -77,15 +77,26 @@ def _write_scores(study: StudyRecord, folder: Path) -> None:
 def _write_predictions(study: StudyRecord, folder: Path) -> None:
     analysis, by_position = study.analysis, study.sources.by_position
     cohort, comparison, logistic = analysis.cohort, analysis.comparison, analysis.model.logistic
-    order = np.argsort(cohort.subjects.astype(int), kind="stable") if by_position else slice(None)
+    order = np.arange(len(cohort.subjects))
+    if by_position:
+        order = np.argsort(cohort.subjects.astype(int), kind="stable")
     labels = row_labels(cohort.subjects, cohort.scans, by_position) | {"fold": comparison.fold}
-    names, values = cohort.y_names, comparison.predictions[order]
+    names, values = cohort.y_names, comparison.predictions
     if logistic:
         names, values = logistic.with_probabilities(names, logistic.bounded(values))
     if len(names) > SPREADSHEET_COLUMNS:
-        np.save(folder / "predictions.npy", values)
+        _save_rows(folder / "predictions.npy", values, order)
         names, values = [], values[:, :0]
-    write_csv(folder / "predictions.csv", {k: v[order] for k, v in labels.items()}, names, values)
+    labels = {name: column[order] for name, column in labels.items()}
+    write_csv(folder / "predictions.csv", labels, names, values[order])
+
+
+def _save_rows(path: Path, values: np.ndarray, order: np.ndarray) -> None:
+    """`numpy.save` of the rows in this order, with no copy of them all."""
+    header = {"descr": values.dtype.str, "fortran_order": False, "shape": values.shape}
+    with path.open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, header)
+        file.writelines(values[row].tobytes() for row in order)
 
 
 def _write_inputs(study: StudyRecord, folder: Path) -> None:

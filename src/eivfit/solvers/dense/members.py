@@ -25,6 +25,11 @@ NUCLEAR_TOL, NUCLEAR_TURNS = 0.02, 20
 RESIDUAL_SHARE = 0.4  # of the rows, at the least, are left to estimate the residuals' covariance
 
 
+def has_rank(sample: Sample) -> bool:
+    """With one covariate or one response, no rank is low."""
+    return min(sample.X.shape[1], sample.n_responses) > 1
+
+
 class DenseMembers:
     """The fits on one set of rows. Each tunes itself, so the same list suits every fold."""
 
@@ -33,7 +38,7 @@ class DenseMembers:
         self.n_rows = sample.n_independent(moments) / sample.seen_share**2
         self.filled = sample.has_missing
         self.n_responses, self.total = sample.n_responses, moments.y_total
-        self.has_rank = min(len(moments.gram), sample.n_responses) > 1
+        self.has_rank = has_rank(sample)
         self._in_columns = sample.y_span is None and moments.y_gram is not None
         self.calibrated = Calibrated.of(sample, moments)
         self.variances, self.scores = self.calibrated.variances, self.calibrated.scores
@@ -48,7 +53,7 @@ class DenseMembers:
 
     @property
     def structures(self) -> list[str]:
-        """What each fit assumes. With one covariate or one response, no rank is low."""
+        """What each fit assumes."""
         ridges = ["ridge"] * len(RIDGE_MULTIPLES)
         if not self.has_rank:
             return [*ridges, "ridge"]

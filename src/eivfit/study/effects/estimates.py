@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -11,7 +11,9 @@ from scipy.stats import false_discovery_control
 
 from eivfit import inference
 from eivfit.arrays import Array
+from eivfit.moments.centring import blocks
 from eivfit.study.effects.regression import Kind, Regression
+from eivfit.threads import in_threads
 
 LEVEL = 0.05
 LARGE = 1_000_000  # effects, past which all but p are kept in single precision
@@ -66,17 +68,25 @@ class Estimates:
         estimate, stderr, lower, upper, uncorrected = np.full((5, *shape), np.nan, precision)
         p, q, start = np.full(shape, np.nan), np.full(shape, np.nan, precision), 0
         messages: tuple[str, ...] = ()
-        for part in parts:
-            columns = slice(start, start + part.estimate.shape[1])
+        varying = regression.varying
+
+        def store(whole: inference.Effects, offset: int, some: slice) -> None:
+            part = whole.of_responses(some)
+            columns = slice(offset + some.start, offset + some.start + part.estimate.shape[1])
             tested = part.identified if kind == "joint" else np.isfinite(part.stderr)
-            tested = tested & regression.varying[columns]
+            tested = tested & varying[columns]
             for table, values in zip(
                 (estimate, stderr, lower, upper, uncorrected, p),
                 (part.estimate, part.stderr, *part.interval(), part.uncorrected, part.pvalues),
                 strict=True,
             ):
                 np.copyto(table[:, columns], values, where=tested)
-            start, messages = columns.stop, messages or part.messages
+
+        for part in parts:
+            width = part.estimate.shape[1]
+            list(in_threads(partial(store, part, start), list(blocks(width, 16 * shape[0]))))
+            start, messages = start + width, messages or part.messages
+            del part  # before the next is made
         tested = ~np.isnan(p)
         q[tested] = false_discovery_control(p[tested])
         familywise = np.broadcast_to(precision(np.nan), shape)

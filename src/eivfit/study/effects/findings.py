@@ -11,7 +11,7 @@ from eivfit.io.messages import examples
 from eivfit.seeds import named_seed
 from eivfit.study.effects.between import between_groups, vanish_within_groups
 from eivfit.study.effects.estimates import LEVEL, Estimates, allow_for_both
-from eivfit.study.effects.regression import Regression
+from eivfit.study.effects.regression import Kind, Regression
 from eivfit.study.preparation.prepare import Prepared
 
 LOCAL_LEVEL = 0.01  # for a second look at the same data
@@ -82,18 +82,19 @@ def find_effects(people: Prepared, seed: int) -> Findings:
         message = f"No effect on {examples(constant)} can be estimated: it does not vary {where}."
         marginal = replace(marginal, messages=(*marginal.messages, message))
 
-    if len(people.x_names) == 1:
-        joint = replace(marginal, kind="joint")
-    else:
-        joint = Estimates.of("joint", regression, regression.in_blocks("joint"))
-        marginal, joint = (
-            replace(marginal, q=allow_for_both(marginal.q, joint.q)),
-            replace(joint, q=allow_for_both(joint.q, marginal.q)),
-        )
     components = None
     if min(len(people.x_names), len(people.y_names)) > 1:
         components = inference.find_components(
             people.x, people.y, regression.design, seed=named_seed(seed, "permutations")
+        )
+
+    if len(people.x_names) == 1:
+        joint = replace(marginal, kind="joint")
+    else:
+        joint = Estimates.of("joint", regression, regression.joint_in_blocks(people.y_names))
+        marginal, joint = (
+            replace(marginal, q=allow_for_both(marginal.q, joint.q)),
+            replace(joint, q=allow_for_both(joint.q, marginal.q)),
         )
 
     findings = Findings(
@@ -117,14 +118,14 @@ def _marginal(regression: Regression, seed: int) -> tuple[Estimates, OverallTest
     # For one covariate the joint fit is the same model. It also uses the rows that lack the
     # covariate, and weights rows by their precision.
     uneven = np.isnan(regression.x).any() or np.ptp(regression.design.noise_scale) > 0
-    effects = regression.effects("joint" if uneven and regression.x.shape[1] == 1 else "marginal")
+    kind: Kind = "joint" if uneven and regression.x.shape[1] == 1 else "marginal"
+    marginal = Estimates.of("marginal", regression, map(regression.effects, [kind]))
     test = inference.permutation_test(
         regression.x,
         regression.y,
         regression.design,
-        effects,
+        marginal.p,
         seed=named_seed(seed, "permutations"),
     )
-    marginal = Estimates.of("marginal", regression, [effects])
     marginal = marginal.with_familywise(test.familywise)
     return marginal, OverallTest(test.overall, test.n_permutations)

@@ -10,6 +10,7 @@ import numpy as np
 from eivfit import inference
 from eivfit.arrays import Array, ratio
 from eivfit.inference import Design, Errors
+from eivfit.inference.joint import joint_effects_in_blocks
 from eivfit.moments.centring import blocks
 from eivfit.study.preparation.noise import Noise
 from eivfit.study.preparation.prepare import Prepared
@@ -48,12 +49,10 @@ class Regression:
         estimate = inference.joint_effects if kind == "joint" else inference.marginal_effects
         return estimate(self.x, self.y, self.design, self.errors, np.array(self.x_names))
 
-    def in_blocks(self, kind: Kind) -> Iterator[inference.Effects]:
+    def joint_in_blocks(self, y_names: list[str]) -> Iterator[inference.Effects]:
         """The effects on some of the responses at a time: an interval takes a dozen arrays."""
-        n_rows, width = self.x.shape
-        for part in blocks(self.y.shape[1], width, least=2 * min(n_rows, width)):
-            some = replace(self, y=self.y[:, part], errors=self.errors.of_responses(part))
-            yield some.effects(kind)
+        problem = self.x, self.y, self.design, self.errors
+        return joint_effects_in_blocks(*problem, self.x_names, y_names)
 
     def for_effect(self, kind: Kind, covariate: int, response: int) -> tuple[Self, int]:
         """All that one effect depends on, and its covariate's place there."""

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from eivfit.io.limits import check_memory
 from eivfit.io.log import Log
 from eivfit.io.messages import count, progress
 from eivfit.io.noise import read_covariance, read_reliabilities, read_variances
@@ -21,6 +20,7 @@ from eivfit.io.output import (
 from eivfit.io.sources import load_sources
 from eivfit.io.variables import Variable
 from eivfit.study.assemble import assemble
+from eivfit.study.memory import check_room_to_fit
 from eivfit.study.spec import StudySpec, errors_with_keywords, parse_options
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ def _fit(spec: StudySpec, seed: int, tell: Callable[[str], None]) -> "StudyResul
     sources = load_sources(Inputs.of(spec), Reading.of(spec), log)
     cohort = assemble(sources, Selection.of(spec), log)
     sources = sources.without_values()
-    check_memory(len(cohort.x), len(cohort.x_names), len(cohort.y_names))
+    check_room_to_fit(cohort, spec.reliability is not None and spec.error_correlation is None)
 
     # Imported only now, so that a mistake in the input is reported without waiting for them.
     from eivfit.result import StudyResult

@@ -9,7 +9,7 @@ from threadpoolctl import ThreadpoolController
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
-MOST_THREADS = 8  # each holds its own piece in memory
+MOST_THREADS = 4  # each holds its own piece in memory
 
 
 def in_threads(

@@ -140,12 +140,26 @@ def test_too_many_covariates_are_refused_before_any_fit(capsys, monkeypatch):
     assert "3 covariates is past the limit of 2" in capsys.readouterr().err
 
 
-def test_a_study_past_the_cap_on_memory_is_refused_before_any_fit(capsys, monkeypatch, rng):
-    monkeypatch.setattr(resource, "getrlimit", lambda kind: (3_200_000_000, -1))
+@pytest.mark.parametrize(
+    ("shape", "suffix", "subject"),
+    [
+        ((20, 1500), "npy", "20 scans, 1,500 covariates and 1,500 responses need about 0.9 GB"),
+        ((50_000, 60), "npy", "50,000 scans, 60 covariates and 60 responses need about 0.7 GB"),
+        ((50_000, 60), "parquet", "X.parquet: 3,000,000 values need about 0.7 GB"),
+    ],
+    ids=["the fit", "the join", "the reading"],
+)
+def test_a_study_past_the_cap_on_memory_is_refused(
+    capsys, monkeypatch, rng, shape, suffix, subject
+):
+    monkeypatch.setattr(resource, "getrlimit", lambda kind: (2_620_000_000, -1))
+    monkeypatch.setattr(assemble, "gather", assemble.gather if shape[0] == 20 else None)
     for name in "XY":
-        np.save(f"{name}.npy", rng.normal(size=(20, 1500)))
-    assert main(["fit", "X.npy", "Y.npy", "--out", "out"]) == 1
-    assert "need about 1.4 GB of memory, and this process may use 1.2" in capsys.readouterr().err
+        np.save(f"{name}.npy", table := rng.normal(size=shape))
+        if suffix == "parquet":
+            pd.DataFrame(table).add_prefix(name).to_parquet(f"{name}.parquet")
+    assert main(["fit", f"X.{suffix}", f"Y.{suffix}", "--out", "out"]) == 1
+    assert f"{subject} of memory, and this process may use 0.6 GB" in capsys.readouterr().err
 
 
 def test_a_version_1_model_still_predicts_what_it_did(capsys):

@@ -41,14 +41,8 @@ class Clusters:
         return sparse.csr_array((np.ones(len(rows), np.float32), (self.codes, rows)))
 
     @cached_property
-    def _pairs(self) -> Array:
-        """Each ordered pair of rows that share a small cluster: 2 × pairs."""
-        pairs = [
-            [np.repeat(rows, size, axis=1).ravel(), np.tile(rows, size).ravel()]
-            for rows in self.by_size
-            if (size := rows.shape[1]) <= PAIRED
-        ]
-        return np.hstack([np.zeros((2, 0), int), *pairs])
+    def _small_pairs(self) -> Array:
+        return _pairs([rows for rows in self.by_size if rows.shape[1] <= PAIRED])
 
     def sums(self, values: Array) -> Array:
         if self.count == 1:
@@ -63,7 +57,7 @@ class Clusters:
         """The sum over clusters of (aᵀb) ∘ (cᵀd), each taken on the cluster's rows."""
         if self.single:
             return (a * c).T @ (b * d)
-        one, other = self._pairs
+        one, other = self._small_pairs
         total = (a[one] * c[other]).T @ (b[one] * d[other])
         for same_size in (rows for rows in self.by_size if rows.shape[1] > PAIRED):
             for part in blocks(len(same_size), total.size):
@@ -73,18 +67,23 @@ class Clusters:
                 total += np.einsum("gij,gij->ij", first, second)
         return total
 
-    def own_squares(self, a: Array, b: Array) -> Array:
-        """The sums along the rows of `products(a, b, a, b)`, at less cost."""
+    def own_squares(self, b: Array) -> Callable[[Array], Array]:
+        """The map from a to the sums along the rows of `products(a, b, a, b)`, at less cost."""
         if self.single:
-            return np.vecdot(b, b) @ a**2
-        total = np.zeros(a.shape[1])
-        for rows in self.by_size:
-            if rows.shape[1] <= b.shape[1]:
-                picked = a[rows]
-                total += np.einsum("gsj,gsj->j", picked, b[rows] @ b[rows].mT @ picked)
-            else:
-                total += np.sum((b[rows].mT @ a[rows]) ** 2, axis=(0, 1))
-        return total
+            squares = np.vecdot(b, b)
+            return lambda a: squares @ a**2
+        small = [rows for rows in self.by_size if rows.shape[1] <= b.shape[1]]
+        large = [(rows, b[rows].mT) for rows in self.by_size[len(small) :]]
+        products = np.hstack([b[0, :0], *((b[rows] @ b[rows].mT).ravel() for rows in small)])
+        kernel = sparse.csr_array((products, tuple(_pairs(small))), (len(b), len(b)))
+
+        def of(a: Array) -> Array:
+            total = np.einsum("ij,ij->j", a, kernel @ a).astype(float)
+            for rows, own in large:
+                total += np.sum((own @ a[rows]) ** 2, axis=(0, 1))
+            return total
+
+        return of
 
     def unshrinker(self, factors: Factors, strengths: Array) -> Callable[[Array], Array]:
         """The map by M^(−1/2) on each cluster's block of M = I − factors · strengths · factorsᵀ.
@@ -160,6 +159,15 @@ class Freedom(NamedTuple):
         r, rest = correlation, 1 - correlation
         squares = rest**2 * self.first + r * rest * self.mixed + r**2 * self.last
         return (rest * self.independent + r * self.dependent) ** 2 / or_inf(squares)
+
+
+def _pairs(by_size: list[Array]) -> Array:
+    """Each ordered pair of rows that share one of these clusters: 2 × pairs."""
+    pairs = [
+        [np.repeat(rows, rows.shape[1], axis=1).ravel(), np.tile(rows, rows.shape[1]).ravel()]
+        for rows in by_size
+    ]
+    return np.hstack([np.zeros((2, 0), int), *pairs])
 
 
 def or_inf(divisor: Array) -> Array:

@@ -93,6 +93,7 @@ def diffuse_statistics(
     if x.shape[1] > y.shape[1]:
         x, y = y, x
     clusters, statistics = design.clusters, np.empty(count + 1)
+    own_squares = clusters.own_squares(y)
     for part in blocks(count + 1, x.size):
         signs = rng.choice(np.array([-1, 1], np.float32), (len(statistics[part]), clusters.count)).T
         if part.start == 0:
@@ -100,7 +101,7 @@ def diffuse_statistics(
         flipped = signs[clusters.codes, :, None] * x[:, None, :]
         flipped = design.project(flipped.reshape(len(x), -1))
         cross = (flipped.T @ y).reshape(-1, x.shape[1], y.shape[1]).astype(float)
-        own = clusters.own_squares(flipped, y).reshape(len(cross), -1).sum(axis=1)
+        own = own_squares(flipped).reshape(len(cross), -1).sum(axis=1)
         size = np.linalg.norm(cross @ cross.mT, axis=(1, 2))
         statistics[part] = size / np.where(own > 0, own, np.inf)
     statistics[0] *= 1 - 1e-5

@@ -4,19 +4,15 @@ import os
 import sys
 from pathlib import Path
 
+import psutil
+
 MIN_PEOPLE = 10
 MIN_OBSERVED = 10  # people with a value in a column, and people with a rescan
 MAX_PARSED_BYTES = 500_000_000  # a text file, or a workbook once unpacked
 MAX_VALUES = 1_000_000_000  # one table, or one stack of images
 MAX_COVARIATES = 250_000
-MAX_COEFFICIENTS = 500_000_000
 
-# A study's memory in bytes, a little above the peaks that benchmarks/commands.py measures.
-BASE = 1_000_000_000
-PER_X_VALUE = 70
-PER_Y_VALUE = 40
-PER_COEFFICIENT = 180
-PER_SQUARE = 300  # of a side's covariance, which is no larger than people × people
+BASE = 600_000_000  # bytes: the libraries, and the blocks that are being worked on
 RESERVED = 2_000_000_000  # addresses that libraries claim and never fill, which ulimit counts
 
 
@@ -25,43 +21,34 @@ def check_size(subject: object, size: int, limit: int, unit: str, fix: str) -> N
         raise ValueError(f"{subject}: {size:,} {unit} is past the limit of {limit:,}; {fix}")
 
 
-def check_values(subject: object, size: int) -> None:
-    check_size(subject, size, MAX_VALUES, "values", "use fewer columns, a smaller mask or an atlas")
+def check_values(subject: object, size: int, bytes_each: int = 0) -> None:
+    """Before so many values are read, each of which takes this much memory meanwhile."""
+    fix = "use fewer columns, a smaller mask or an atlas"
+    check_size(subject, size, MAX_VALUES, "values", fix)
+    check_memory(f"{subject}: {size:,} values", size * bytes_each, fix)
 
 
-def memory_of_fit(scans: int, covariates: int, responses: int) -> int:
-    return (
-        scans * (PER_X_VALUE * covariates + PER_Y_VALUE * responses)
-        + PER_COEFFICIENT * covariates * responses
-        + PER_SQUARE * min(scans, covariates + responses) ** 2
-    )
-
-
-def memory_needed(scans: int, covariates: int, responses: int) -> int:
-    return BASE + memory_of_fit(scans, covariates, responses)
-
-
-def check_memory(scans: int, covariates: int, responses: int) -> None:
-    needed, allowed = memory_needed(scans, covariates, responses), memory_allowed()
-    # A small study is always tried: it fails at once, if at all.
-    if allowed is not None and needed > max(allowed, 1.1 * BASE):
+def check_memory(subjects: str, size: int, fix: str) -> None:
+    # What is small is always tried: it fails at once, if at all.
+    if size > BASE / 10 and BASE + size > (allowed := memory_allowed()):
         raise ValueError(
-            f"{scans:,} scans, {covariates:,} covariates and {responses:,} responses need about "
-            f"{needed / 1e9:,.1f} GB of memory, and this process may use {allowed / 1e9:,.1f} GB; "
-            "choose fewer columns, or use an atlas"
+            f"{subjects} need about {(BASE + size) / 1e9:,.1f} GB of memory, and this process may "
+            f"use {allowed / 1e9:,.1f} GB; {fix}"
         )
 
 
-def memory_allowed() -> int | None:
+def memory_allowed() -> int:
     """The least of the machine's memory and the caps of ulimit, a container or a cluster's job."""
+    return min([psutil.virtual_memory().total, *_ulimit_caps(), *_control_group_caps()])
+
+
+def _ulimit_caps() -> list[int]:
     if sys.platform == "win32":
-        return None
+        return []
     import resource
 
     ulimits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
-    caps = [max(size - RESERVED, 1) for size in ulimits if size > 0]
-    physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    return min([physical, *caps, *_control_group_caps()])
+    return [max(size - RESERVED, 1) for size in ulimits if size > 0]
 
 
 def _control_group_caps() -> list[int]:

@@ -133,9 +133,10 @@ def analyse(
     everyone = Task(_fit_everyone, prepared, methods, settings.seed)
     effects = Task(_effects, prepared, settings.seed)
     tasks: list[Task[Any]] = [*folds, everyone, effects]  # large results last
+    running = run_all(tasks, cohort, cautious=bool(prepared.noise and prepared.noise.cautious))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", NeverSeenTogetherWarning)  # the notes say it, once
-        for _ in progress(run_all(tasks, cohort), "Fitting", len(tasks)):
+        for _ in progress(running, "Fitting", len(tasks)):
             pass
 
     estimator, model, uncorrected, classical = everyone.result

@@ -10,7 +10,7 @@ import pandas as pd
 from eivfit.arrays import Array
 from eivfit.io.columns import choose_confounds, choose_side, first_having, pick
 from eivfit.io.join import account_for_rows, check_overlap, common_rows, spellings
-from eivfit.io.limits import MAX_COEFFICIENTS, MAX_COVARIATES, check_size
+from eivfit.io.limits import MAX_COVARIATES, check_size
 from eivfit.io.log import Log
 from eivfit.io.messages import examples
 from eivfit.io.options import Selection
@@ -19,6 +19,7 @@ from eivfit.io.tables.identifiers import name_parts
 from eivfit.io.tables.table import matching
 from eivfit.io.variables import Variable, absent_columns, gather, named_by_position
 from eivfit.study.cohort import Cohort
+from eivfit.study.memory import check_room_to_join
 from eivfit.study.screen import screen
 
 
@@ -31,11 +32,12 @@ def assemble(sources: Sources, selection: Selection, log: Log) -> Cohort:
     y_variables = choose_side("y", sources.y, selection, log)
     fix = "choose fewer, or use an atlas"
     check_size("X", len(x_variables), MAX_COVARIATES, "covariates", fix)
-    check_size("X by Y", len(x_variables) * len(y_variables), MAX_COEFFICIENTS, "coefficients", fix)
 
     about = sources.participants + sources.x + sources.y
     confound_variables = choose_confounds(about, selection, log)
     rows = common_rows(sources.x + sources.y, log)
+    bytes_each = max(sources.x + sources.y, key=lambda s: s.table.values.size).table.values.itemsize
+    check_room_to_join(len(rows[0]), len(x_variables), len(y_variables), bytes_each)
     subjects = spellings(everything, rows[0])
     scale = selection.noise_scale
     cohort = Cohort(

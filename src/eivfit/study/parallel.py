@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
-from eivfit.io.limits import memory_of_fit
 from eivfit.study.cohort import Cohort
+from eivfit.study.memory import memory_of_fit
 from eivfit.threads import in_threads
 
 T = TypeVar("T")
@@ -27,12 +27,11 @@ class Task(Generic[T]):
         self.result = self._function(*self._arguments)
 
 
-def run_all(tasks: Sequence[Task[Any]], cohort: Cohort) -> Iterator[None]:
+def run_all(tasks: Sequence[Task[Any]], cohort: Cohort, cautious: bool) -> Iterator[None]:
     """Run the tasks, and yield as each one ends.
 
     A large study runs one task at a time, which then uses the cores for its own steps.
     """
     small = cohort.x.nbytes + cohort.y.nbytes < SMALL_BYTES
-    each = memory_of_fit(len(cohort.x), len(cohort.x_names), len(cohort.y_names))
-    most = 1 if small else SHARED_BYTES // each
+    most = 1 if small else SHARED_BYTES // memory_of_fit(cohort, cautious)
     return in_threads(Task.run, tasks, most)

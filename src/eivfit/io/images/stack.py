@@ -48,7 +48,7 @@ def _table(plan: Plan, reading: Reading) -> Table:
     files, source = plan.files, describe(plan.files)
     stacked = len(files) == 1 and plan.first.count > 1
     rows = plan.first.count if stacked else len(files)
-    check_values(source, rows * len(plan.regions.names))
+    check_values(source, rows * len(plan.regions.names), bytes_each=8)
     if stacked:
         text, who = {}, [f"map {row + 1}" for row in range(rows)]
         scans = progress(_scans(plan.first, plan.regions, plan), "Reading images", rows)

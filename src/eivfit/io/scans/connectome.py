@@ -69,7 +69,7 @@ def stack_edges(
                 str(matrix.path),
             )
         if row == 0:
-            check_values(matrix.path, rows * len(space.columns))
+            check_values(matrix.path, rows * len(space.columns), bytes_each=4)
             values = np.empty((rows, len(space.columns)), dtype=np.float32)
             absent = np.zeros(len(space.parcels), dtype=int)
         square = _in_order(square, matrix, space, reference)

@@ -72,7 +72,7 @@ def _parquet(path: Path) -> Table:
     import pyarrow.parquet as pq
 
     file = pq.ParquetFile(path)
-    check_values(path, file.metadata.num_rows * file.metadata.num_columns)
+    check_values(path, file.metadata.num_rows * file.metadata.num_columns, bytes_each=32)
     # Integers stay whole beside missing values: long IDs lose digits as floats.
     options = {"integer_object_nulls": True, "split_blocks": True, "self_destruct": True}
     table = _from_frame(file.read().to_pandas(**options), str(path))

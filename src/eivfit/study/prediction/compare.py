@@ -1,7 +1,7 @@
 """Nested cross-validation of every method."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -139,6 +139,7 @@ class CrossValidation:
         rows, noise, offsets = training.independent_rows(), training.noise, training.offsets
         confounds = training.y_from_confounds
         mean = Affine(0 * confounds.coefficients, training.y_mean)
+        noise = noise and replace(noise, replicates=None)  # only intervals need the rescans
         del training  # with confounds, the rows are a copy
         new, losses = offsets.aligned(self.cohort, held), {}
         sessions = offsets.rows(new)

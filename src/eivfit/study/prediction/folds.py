@@ -7,11 +7,12 @@ from eivfit.seeds import named_seed
 from eivfit.selection.splits import Splits, make_splits
 
 FOLDS = 5
-MANY_GROUPS = 20_000  # or people: half of them predict nearly as well as all, so 2 folds will do
+MANY_PEOPLE, MANY_GROUPS = 20_000, 100  # half of so many predict nearly as well as all
 
 
 def outer_splits(groups: Array, folds: int | None, seed: int) -> Splits:
-    folds = folds or (FOLDS if groups.max() + 1 < MANY_GROUPS else 2)
+    many = len(groups) >= MANY_PEOPLE and groups.max() + 1 >= MANY_GROUPS
+    folds = folds or (2 if many else FOLDS)
     return _random_splits(groups, folds, named_seed(seed, "folds"))
 
 

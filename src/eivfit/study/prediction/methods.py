@@ -55,7 +55,10 @@ class Fits:
     splits: Splits
 
     def compared(self, noise: Noise | None) -> Iterator[tuple[str, Model]]:
-        """The study's own fit; the same less one thing, the error or else EM; the standard ones."""
+        """The study's own fit; the same less one thing, the error or else EM; the standard ones.
+
+        The last fill X with its means, in place: each model must be used before the next is made.
+        """
         methods = self.methods
         yield methods.main, self.model(self.estimator(noise))
         if methods.noisy:
@@ -101,8 +104,8 @@ class Fits:
 
     def _mean_filled(self) -> "Fits":
         x = self.rows.x
-        filled = np.where(np.isnan(x), self._tables.X.mean, x)
-        return replace(self, rows=replace(self.rows, x=filled))
+        np.copyto(x, self._tables.X.mean, where=np.isnan(x))
+        return replace(self)  # with nothing yet worked out
 
     def _standard_fits(self) -> Iterator[tuple[str, Model]]:
         """Standard practice, on standardised covariates that lack no values."""

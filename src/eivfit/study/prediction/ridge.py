@@ -1,9 +1,12 @@
 """Ridge regression tuned by cross-validation: the standard with which a study is compared."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
 from eivfit.arrays import Array
+from eivfit.moments.centring import blocks
 from eivfit.moments.span import Span
 from eivfit.moments.tables import Tables
 from eivfit.selection.splits import Splits
@@ -15,14 +18,18 @@ def tuned_ridge(tables: Tables, splits: Splits) -> Affine:
     X, Y, centre = tables.X, tables.Y, tables.centre
     span = tables.x_span if X.shape[1] > X.shape[0] and X.factor.any() else None
     x = X[:] if span is None else span.scores
-    if Y.shape[1] <= Y.shape[0]:
-        targets = np.nan_to_num(Y[:], copy=False)
-    else:
-        targets = (
-            Span.of(np.nan_to_num(Y[:], copy=False)) if Y.has_missing else tables.y_span
-        ).scores
-    fit = ridge(x, Y.data, best_penalty(x, targets, splits, centre), centre)
+    fit = ridge(x, Y.data, best_penalty(x, _targets(tables), splits, centre), centre)
     return fit if span is None else Affine(span.lift(fit.coefficients.T).T, fit.intercept)
+
+
+def _targets(tables: Tables) -> Array:
+    """The standardised responses with zeros for NaN, in the span of their rows if they are wide."""
+    Y, wide = tables.Y, tables.Y.shape[1] > tables.Y.shape[0]
+    if wide and not Y.has_missing:
+        return tables.y_span.scores
+    targets = Y[:]
+    targets[np.isnan(targets)] = 0
+    return Span.of(targets).scores if wide else targets
 
 
 def best_penalty(x: Array, y: Array, splits: Splits, centre: bool) -> float:
@@ -54,12 +61,19 @@ def ridge(x: Array, y: Array, penalty: float, centre: bool) -> Affine:
         slopes = inverse @ (x.T @ targets - len(x) * np.outer(x_mean, y_mean))
         return Affine(slopes, y_mean - x_mean @ slopes)
 
-    if not np.isnan(y.sum()):
-        return fit(y)
+    parts = [_filled_fit(fit, x, y[:, part], centre) for part in blocks(*y.shape[::-1], least=64)]
+    coefficients = np.hstack([part.coefficients for part in parts])
+    return Affine(coefficients, np.hstack([part.intercept for part in parts]))
 
-    # A value that equals its own fit has no pull. One linear system finds all such values, where
-    # a fit for each pattern of missing values would decompose x for every response.
-    missing = np.isnan(y)
+
+def _filled_fit(fit: Callable[[Array], Affine], x: Array, y: Array, centre: bool) -> Affine:
+    """A value that equals its own fit has no pull.
+
+    One linear system finds all such values, where a fit for each pattern of missing values would
+    decompose x for every response.
+    """
+    if not (missing := np.isnan(y)).any():
+        return fit(y)
 
     def unexplained(values: Array) -> Array:
         targets = np.zeros(y.shape)

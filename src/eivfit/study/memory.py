@@ -1,0 +1,47 @@
+"""The bytes that a study needs: a little above the peaks that benchmarks/commands.py measures."""
+
+import numpy as np
+
+from eivfit.arrays import Array
+from eivfit.io.limits import check_memory
+from eivfit.io.messages import count
+from eivfit.study.cohort import Cohort
+
+PER_VALUE = 24
+PER_COPY = 12  # more, for each of rescans, confounds and missing values
+PER_CAUTIOUS_VALUE = 16  # more for X, as the error of a bare reliability is as large as X
+PER_COEFFICIENT = 150
+PER_SQUARE = 250  # of a side's covariance, which is no larger than people × people
+
+_FIX = "choose fewer columns, or use an atlas"
+
+
+def memory_of_fit(cohort: Cohort, cautious: bool) -> int:
+    (scans, covariates), responses = cohort.x.shape, cohort.y.shape[1]
+    copies = bool(cohort.rescanned) + bool(cohort.confound_variables)
+
+    def of_table(table: Array) -> int:
+        return table.size * (PER_VALUE + PER_COPY * (copies + bool(np.isnan(table.sum()))))
+
+    return (
+        of_table(cohort.x)
+        + of_table(cohort.y)
+        + PER_CAUTIOUS_VALUE * cautious * cohort.x.size
+        + PER_COEFFICIENT * covariates * responses
+        + PER_SQUARE * min(scans, covariates + responses) ** 2
+    )
+
+
+def check_room_to_join(scans: int, covariates: int, responses: int, bytes_each: int) -> None:
+    """Before X and Y are copied out of their tables, and again to drop rows or columns."""
+    needed = 2 * bytes_each * scans * (covariates + responses)
+    check_memory(_sizes(scans, covariates, responses), needed, _FIX)
+
+
+def check_room_to_fit(cohort: Cohort, cautious: bool) -> None:
+    sizes = _sizes(len(cohort.x), len(cohort.x_names), len(cohort.y_names))
+    check_memory(sizes, memory_of_fit(cohort, cautious), _FIX)
+
+
+def _sizes(scans: int, covariates: int, responses: int) -> str:
+    return f"{scans:,} scans, {count(covariates, 'covariate')} and {count(responses, 'response')}"

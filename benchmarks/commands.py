@@ -1,22 +1,26 @@
 """Time whole studies and the workflow, which have no peers.
 
-./run python -m benchmarks.commands [--only WORD ...] [--folder runs/benchmark]
+./run python -m benchmarks.commands [--only WORD ...] [--fresh | --limits] [--folder runs/benchmark]
 """
 
 import argparse
 import json
 import os
+import re
+import resource
 import subprocess
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.timing import best_seconds, duration
+from eivfit.io.limits import BASE, RESERVED
 
 ROOT = Path(__file__).parents[1]
 WIDEST_PARQUET = 5_000  # wider tables are .npy files, matched by position
@@ -33,6 +37,7 @@ class Study:
     missing_x: float = 0.0
     missing_y: float = 0.0
     sites: int = 0  # the levels of a confound
+    single: bool = False  # precision
 
     def __str__(self) -> str:
         parts = {
@@ -41,6 +46,7 @@ class Study:
             f"{self.missing_x:.0%} of X missing": self.missing_x,
             f"{self.missing_y:.0%} of Y missing": self.missing_y,
             f"a confound of {self.sites:,} levels": self.sites,
+            "single precision": self.single,
         }
         return ", ".join(part for part, applies in parts.items() if applies)
 
@@ -59,13 +65,17 @@ class Study:
         by_position = max(self.covariates, self.responses) > WIDEST_PARQUET
 
         def draw(width: int) -> np.ndarray:
-            table = (
-                rng.normal(size=(self.people, width)) + rng.normal(size=(site.max() + 1, 1))[site]
+            table = rng.standard_normal(
+                (self.people, width), np.float32 if self.single else np.float64
             )
-            return table + factors @ rng.normal(size=(4, width)) / 2
+            shifts, loadings = rng.normal(size=site.max() + 1), rng.normal(size=(4, width)) / 2
+            for row, own, shift in zip(table, factors, shifts[site], strict=True):
+                row += shift + own @ loadings
+            return table
 
         def save(name: str, table: np.ndarray, missing: float) -> Path:
-            table[rng.random(table.shape, dtype=np.float32) < missing] = np.nan
+            if missing:
+                table[rng.random(table.shape, dtype=np.float32) < missing] = np.nan
             if by_position:
                 lacking = ((0, self.people - len(table)), (0, 0))
                 np.save(folder / f"{name}.npy", np.pad(table, lacking, constant_values=np.nan))
@@ -108,6 +118,20 @@ STUDIES = [
     Study(500, 68, 100_000),
     Study(50_000, 1_000, 100, rescanned=3_000, missing_x=0.05),
 ]
+# Shapes that were not used in tuning.
+FRESH = [
+    Study(650, 31_000, 12, rescanned=80, missing_x=0.01),
+    Study(900, 22, 59_000, rescanned=60),
+    Study(12_000, 360, 30, rescanned=900, missing_x=0.08, missing_y=0.03, sites=21),
+    Study(3_500, 1_400, 3, sites=8),
+    Study(120, 3_000, 2_500),
+]
+AT_THE_LIMITS = [
+    Study(300, 250_000, 5),
+    Study(2_000, 4, 499_000, single=True),
+    Study(100, 5_000, 9_900),
+    Study(1_500, 1_400, 10, missing_x=0.05, sites=5),
+]
 
 
 def seconds(*command: object, budget: float = 3.0) -> float:
@@ -117,22 +141,49 @@ def seconds(*command: object, budget: float = 3.0) -> float:
     return best_seconds(run, budget=budget, clock=time.perf_counter)[0]
 
 
-def study_row(study: Study) -> str:
+class Run(NamedTuple):
+    seconds: float
+    processor_seconds: float
+    peak_bytes: int
+    error: str
+
+
+def run_study(words: list[object], cap: float | None = None) -> Run:
+    """`eivfit fit`, perhaps under `ulimit -v` of so many bytes."""
+
+    def limit() -> None:
+        if cap:
+            resource.setrlimit(resource.RLIMIT_AS, (int(cap), int(cap)))
+
+    start, command = time.perf_counter(), ["eivfit", "fit", *map(str, words)]
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(command, stdout=log, stderr=log, preexec_fn=limit)
+        _, status, usage = os.wait4(process.pid, 0)
+        log.seek(0)
+        error = log.read()[-300:] if status else ""
+    taken = time.perf_counter() - start
+    return Run(taken, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, error)
+
+
+def study_row(study: Study, capped: bool) -> str:
+    """If `capped`, under the least cap that its refusals ask for."""
     with tempfile.TemporaryDirectory() as folder:
         # A child's peak memory starts from its parent's, so another process makes the data.
         with ProcessPoolExecutor(1) as pool:
             words = pool.submit(study.write, Path(folder)).result()
-        start = time.perf_counter()
-        command = ["eivfit", "fit", *map(str, words)]
-        with Path(folder, "log").open("w+") as log:
-            process = subprocess.Popen(command, stdout=log, stderr=log)
-            _, status, usage = os.wait4(process.pid, 0)
-            if status:
-                log.seek(0)
-                return f"| {study} | failed: {log.read()[-300:]} |"
-    times = duration(time.perf_counter() - start), duration(usage.ru_utime + usage.ru_stime)
-    sizes = (f"{size / 1e9:.2f} GB" for size in (study.input_bytes, usage.ru_maxrss * 1024))
-    return f"| {' | '.join([str(study), *times, *sizes])} |"
+        allowed, refusals = BASE + study.input_bytes / 2, [0.0]
+        run = run_study(words, RESERVED + allowed if capped else None)
+        while capped and (asked := re.search(r"need about ([\d.]+) GB", run.error)):
+            if (needed := 1e9 * (float(asked[1]) + 0.05)) <= allowed:  # more than the machine has
+                break
+            allowed, refusals = needed, [*refusals, run.seconds]
+            run = run_study(words, RESERVED + allowed)
+    if run.error:
+        return f"| {study} | failed: {run.error} |"
+    cells = [str(study), duration(run.seconds), duration(run.processor_seconds)]
+    cells += [f"{size / 1e9:.2f} GB" for size in (study.input_bytes, run.peak_bytes)]
+    cells += [f"{allowed / 1e9:.2f} GB", duration(max(refusals))] if capped else []
+    return f"| {' | '.join(cells)} |"
 
 
 def workflow_rows(folder: Path) -> list[tuple[str, str]]:
@@ -159,12 +210,16 @@ def main() -> None:
     parser.add_argument(
         "--only", nargs="+", default=[""], help="studies' descriptions, or workflow"
     )
+    parser.add_argument("--fresh", action="store_true", help="shapes not used in tuning")
+    parser.add_argument("--limits", action="store_true", help="under the least cap on memory")
     options = parser.parse_args()
-    print("| study | wall time | processor time | input | peak memory |\n|---|---|---|---|---|")
-    for study in STUDIES:
+    columns = ["study", "wall time", "processor time", "input", "peak memory"]
+    columns += ["allowed", "refused in"] if options.limits else []
+    print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
+    for study in AT_THE_LIMITS if options.limits else FRESH if options.fresh else STUDIES:
         if any(str(study).startswith(words) for words in options.only):
-            print(study_row(study), flush=True)
-    if {"", "workflow"} & set(options.only):
+            print(study_row(study, options.limits), flush=True)
+    if {"", "workflow"} & set(options.only) and not (options.fresh or options.limits):
         print("\n| job | time |\n|---|---|")
         help_row = ("`eivfit --help`", duration(seconds("eivfit", "--help")))
         for job, taken in [help_row, *workflow_rows(options.folder)]:

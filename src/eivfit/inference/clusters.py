@@ -21,7 +21,14 @@ class Clusters:
     """Rows that may depend on each other. Without `groups`, each row is its own cluster."""
 
     def __init__(self, n_rows: int, groups: Array | None = None) -> None:
-        self.codes = np.arange(n_rows) if groups is None else pd.factorize(groups, sort=True)[0]
+        if groups is None:
+            self.codes = np.arange(n_rows)
+        elif (
+            groups == groups[:1]
+        ).all():  # as an intercept's levels are: spare a small fit the sort
+            self.codes = np.zeros(n_rows, int)
+        else:
+            self.codes = pd.factorize(groups, sort=True)[0]
         self.sizes = np.bincount(self.codes)
         self.count = len(self.sizes)
         self.single = self.count == n_rows

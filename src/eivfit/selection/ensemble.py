@@ -1,11 +1,13 @@
 """The ensemble: its members on every fold, their weights, and their average on all rows."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from eivfit.arrays import Array
+from eivfit.moments.centring import blocks
 from eivfit.moments.sample import Sample
 from eivfit.selection.held_out import Fold
 from eivfit.selection.sparse_path import ColumnFolds, Step, choose, sparse_path
@@ -56,9 +58,11 @@ class SparseMembers:
     def structures(self) -> list[str]:
         return [f"sparse_{self.setting.sparsity.name}"] * (1 + len(self.ranks))
 
-    def on_fold(self, index: int, n_covariates: int) -> list[Array]:
-        (theta,) = self.step.fit.only(index).whole(self.setting.relax, n_covariates)
-        return self._with_cuts(theta)
+    def on_fold(self, index: int) -> list[tuple[Array, Array]]:
+        """Each fit's covariates, and their rows of Θ."""
+        fit = self.step.fit
+        theta = fit.blend(self.setting.relax)[index]
+        return [(fit.columns[index], cut) for cut in self._with_cuts(theta)]
 
     def on_all(self, columns: ColumnFolds) -> list[Array]:
         return self._with_cuts(solve_sparse(columns.whole, self.setting, FINAL)[0])
@@ -114,17 +118,24 @@ def _weigh(losses: Losses, names: Array, unit: float) -> tuple[Array, dict[str, 
 def _held_out_losses(
     sample: Sample, folds: list[Fold], columns: ColumnFolds, sparse: list[SparseMembers], tick: Tick
 ) -> Losses:
-    def on_fold(index: int) -> tuple[Array, Array]:
+    def on_fold(index: int) -> Array:
+        """The loss's quadratic terms, and under them its linear ones."""
         dense = DenseMembers(sample, folds[index].training)
-        thetas = in_columns(sample, map(dense.turn.outward, dense.fits()), columns.responses)
-        others = (fit for members in sparse for fit in members.on_fold(index, columns.n_covariates))
-        thetas = np.stack([np.zeros_like(thetas[0]), *thetas, *others])
+        fits, others = dense.fits(), [fit for members in sparse for fit in members.on_fold(index)]
+        shape = 1 + len(fits) + len(others), columns.n_covariates  # the first member is zero
+        total = np.zeros((shape[0] + 1, shape[0]))
+        for part in blocks(len(columns.responses.columns), math.prod(shape) // 12):
+            responses = columns.responses.take(part)
+            thetas = np.zeros((*shape, len(responses.columns)))
+            thetas[1 : 1 + len(fits)] = in_columns(sample, map(dense.turn.outward, fits), responses)
+            for theta, (covariates, rows) in zip(thetas[1 + len(fits) :], others, strict=True):
+                theta[covariates] = rows[:, part]
+            total += np.vstack(columns.held_out.for_responses(part).products(index, thetas))
         tick()
-        return columns.held_out.products(index, thetas)
+        return total
 
-    products = map(on_fold, range(len(folds)))
-    quadratic, linear = map(np.array, zip(*products, strict=True))
-    return Losses(quadratic, linear, columns.shares)
+    products = np.array([on_fold(index) for index in range(len(folds))])
+    return Losses(products[:, :-1], products[:, -1], columns.shares)
 
 
 def _sparse_members(columns: ColumnFolds, sparsity: Sparsity, tick: Tick) -> list[SparseMembers]:

@@ -7,7 +7,7 @@ from eivfit.io.limits import check_memory
 from eivfit.io.messages import count
 from eivfit.study.cohort import Cohort
 
-PER_VALUE = 24
+PER_VALUE, PER_SINGLE_VALUE = 24, 18
 PER_COPY = 12  # more, for each of rescans, confounds and missing values
 PER_CAUTIOUS_VALUE = 16  # more for X, as the error of a bare reliability is as large as X
 PER_COEFFICIENT = 150
@@ -21,7 +21,9 @@ def memory_of_fit(cohort: Cohort, cautious: bool) -> int:
     copies = bool(cohort.rescanned) + bool(cohort.confound_variables)
 
     def of_table(table: Array) -> int:
-        return table.size * (PER_VALUE + PER_COPY * (copies + bool(np.isnan(table.sum()))))
+        more = copies + bool(np.isnan(table.sum()))
+        each = PER_SINGLE_VALUE if table.dtype == np.float32 else PER_VALUE
+        return table.size * (each + PER_COPY * more)
 
     return (
         of_table(cohort.x)
@@ -34,7 +36,7 @@ def memory_of_fit(cohort: Cohort, cautious: bool) -> int:
 
 def check_room_to_join(scans: int, covariates: int, responses: int, bytes_each: int) -> None:
     """Before X and Y are copied out of their tables, and again to drop rows or columns."""
-    needed = 2 * bytes_each * scans * (covariates + responses)
+    needed = 3 * bytes_each * scans * (covariates + responses)
     check_memory(_sizes(scans, covariates, responses), needed, _FIX)
 
 

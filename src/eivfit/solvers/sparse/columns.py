@@ -37,6 +37,9 @@ class Responses:
         edges = np.unique(np.round(width * np.linspace(0, 1, most + 1) ** 2).astype(int))
         return cls(order[(edges[:-1] + edges[1:]) // 2], np.sqrt(np.diff(edges)))
 
+    def take(self, part: slice) -> "Responses":
+        return Responses(self.columns[part], self.scales[part])
+
 
 @dataclass(frozen=True, eq=False)
 class Block:
@@ -96,7 +99,8 @@ class ColumnMoments:
         pull = self.cross - (fitted if span is None else _by_rows(span.lift, fitted)).mT
         if noise is not None and noise.factors.size:
             shared = noise.factors[block.columns].mT @ theta
-            pull += noise.factors @ (_noise_scales(self.sets) * shared)
+            shared *= _noise_scales(self.sets)
+            pull += _by_rows(lambda rows: rows @ noise.factors.T, shared.mT).mT
         pull[np.arange(len(pull))[:, None], block.columns] = 0
         return pull
 
@@ -105,14 +109,16 @@ class ColumnMoments:
         rows, span, noise = self.sets[index], self.sample.x_span, self.sample.column_noise
 
         def pairs(side_by_side: Array, product: Array) -> Array:
-            shape = len(side_by_side), len(thetas), -1
-            return np.tensordot(side_by_side.reshape(shape), product.reshape(shape), ([0, 2],) * 2)
+            shape = len(thetas), side_by_side.size // len(thetas)
+            return side_by_side.T.reshape(shape) @ product.T.reshape(shape).T
 
-        wide = np.hstack(list(thetas))
+        wide = thetas.mT.copy().reshape(-1, thetas.shape[1]).T  # the Θ side by side
         turned = wide if span is None else span.project(wide)
         quadratic = pairs(turned, rows.gram @ turned)
         if noise is not None:
-            quadratic -= rows.noise_scale * pairs(wide, noise @ wide)
+            shared = noise.factors.T @ wide
+            wide *= np.sqrt(noise.unique)[:, None]
+            quadratic -= rows.noise_scale * (pairs(shared, shared) + pairs(wide, wide))
         return quadratic, np.tensordot(thetas, self.cross[index])
 
 

@@ -30,16 +30,8 @@ class SparseFit:
     lasso: Array
     relaxed: Array
 
-    def only(self, index: int) -> "SparseFit":
-        """The fit to one of the sets of rows."""
-        return SparseFit(*(part[index, None] for part in (self.columns, self.lasso, self.relaxed)))
-
-    def whole(self, relax: float, n_covariates: int) -> Array:
-        """The blend of the two, with a row for every covariate."""
-        theta = np.zeros((len(self.lasso), n_covariates, self.lasso.shape[2]))
-        blend = (1 - relax) * self.lasso + relax * self.relaxed
-        theta[np.arange(len(theta))[:, None], self.columns] = blend
-        return theta
+    def blend(self, relax: float) -> Array:
+        return (1 - relax) * self.lasso + relax * self.relaxed
 
 
 class WorkingSet:
@@ -142,7 +134,7 @@ def solve_sparse(
         if setting.alpha < solver.largest_alpha:
             fit = solver.solve(setting.alpha, relax=setting.relax > 0)
             assert fit
-            theta[:, part] = fit.whole(setting.relax, len(cross))[0]
+            theta[fit.columns[0], part] = fit.blend(setting.relax)[0]
         n_iter, stationarity = max(n_iter, solver.n_iter), max(stationarity, solver.stationarity)
     return turn.outward(theta), n_iter, stationarity
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from threading import current_thread
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -17,9 +18,9 @@ def in_threads(
 ) -> Iterator[Result]:
     """The results in the order of the pieces, so that no sum depends on the number of cores.
 
-    The threads divide the linear algebra's cores among them. So a call inside another starts none.
+    The threads divide the linear algebra's cores among them. A call inside another starts none.
     """
-    if (most := min(most, len(pieces))) < 2:
+    if (most := min(most, len(pieces))) < 2 or current_thread().name.startswith(__name__):
         yield from map(function, pieces)
         return
     libraries = ThreadpoolController().select(user_api="blas")
@@ -27,5 +28,5 @@ def in_threads(
     if (workers := min(cores, most)) == 1:
         yield from map(function, pieces)
         return
-    with libraries.limit(limits=cores // workers), ThreadPoolExecutor(workers) as pool:
+    with libraries.limit(limits=cores // workers), ThreadPoolExecutor(workers, __name__) as pool:
         yield from pool.map(function, pieces)

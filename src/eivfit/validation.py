@@ -3,6 +3,8 @@
 import traceback
 import warnings
 from collections.abc import Sequence
+from inspect import currentframe
+from itertools import takewhile
 from numbers import Integral, Real
 from typing import Any
 
@@ -88,4 +90,13 @@ def warn_if_short(
         from sklearn.exceptions import ConvergenceWarning  # slow to import, and seldom needed
 
         message = f"{method} stopped at a residual of {residual:.1e}, above {tol:.1e}. {advice}"
-        warnings.warn(message, ConvergenceWarning, stacklevel=5)
+        warn_caller(message, ConvergenceWarning)
+
+
+def warn_caller(message: str, category: type[Warning]) -> None:
+    """Warn at the line that called this package, however deep in it the cause lies."""
+    modules = (
+        frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(currentframe())
+    )
+    depth = len(list(takewhile(lambda name: name.startswith("eivfit."), modules)))
+    warnings.warn(message, category, stacklevel=depth + 1)

@@ -143,6 +143,12 @@ def test_npy_must_be_a_matrix_of_numbers(tmp_path):
             read_table(tmp_path / "bad.npy")
 
 
+def test_blank_lines_do_not_leave_too_few_rows_to_show_the_decimal_mark(read, monkeypatch):
+    monkeypatch.setattr(text, "BLOCK", 1)
+    table = read("\n" * 8 + "a\tb\n2\t3\n" + "2,210\t0,25\n" * 12, "wide.tsv")
+    np.testing.assert_array_equal(table.numbers(["a", "b"])[-1], [2.21, 0.25])
+
+
 def test_files_past_the_limits_are_refused(read, tmp_path, monkeypatch):
     monkeypatch.setattr(text, "MAX_PARSED_BYTES", 10)
     monkeypatch.setattr(limits, "MAX_VALUES", 10)

@@ -88,8 +88,9 @@ def test_a_wide_table_is_filled_from_similar_rows(rng):
 
 
 def test_a_map_with_no_fixed_point_warns():
-    with pytest.warns(ConvergenceWarning, match="EM stopped"):
+    with pytest.warns(ConvergenceWarning, match="EM stopped") as caught:
         fixed_point(lambda state: (state + 1, None), np.zeros(2), 1e-3)
+    assert caught[0].filename == __file__
 
 
 def test_the_unseen_noise_is_what_filling_takes_from_each_rows_excess(draw, rng):

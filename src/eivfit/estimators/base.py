@@ -1,6 +1,5 @@
 """What the penalised, corrected estimators share: reading the data, storing a fit, predicting."""
 
-import warnings
 from typing import Self
 
 import numpy as np
@@ -16,7 +15,7 @@ from eivfit.moments.calibration import Calibration
 from eivfit.moments.missing.conditioning import never_seen_together
 from eivfit.moments.sample import Rotations, Sample
 from eivfit.solvers.low_rank import RESOLUTION
-from eivfit.validation import check_number, check_same_index, name_columns, with_nan
+from eivfit.validation import check_number, check_same_index, name_columns, warn_caller, with_nan
 
 
 class NeverSeenTogetherWarning(UserWarning):
@@ -138,9 +137,8 @@ def _warn_if_never_seen_together(data: TrainingData) -> None:
     if pairs := never_seen_together(data.X):
         named = name_columns(np.isin(np.arange(data.X.shape[1]), pairs[0]), data.x_names)
         others = " Other pairs are like them." if len(pairs) > 1 else ""
-        warnings.warn(
+        warn_caller(
             f"No row has both of {named}, so their effects cannot be told apart: the penalty, not "
             f"the data, divides the effect between them.{others}",
             NeverSeenTogetherWarning,
-            stacklevel=6,
         )

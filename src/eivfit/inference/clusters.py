@@ -23,9 +23,7 @@ class Clusters:
     def __init__(self, n_rows: int, groups: Array | None = None) -> None:
         if groups is None:
             self.codes = np.arange(n_rows)
-        elif (
-            groups == groups[:1]
-        ).all():  # as an intercept's levels are: spare a small fit the sort
+        elif (groups == groups[:1]).all():  # an intercept's levels need no sort
             self.codes = np.zeros(n_rows, int)
         else:
             self.codes = pd.factorize(groups, sort=True)[0]

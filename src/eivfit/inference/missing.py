@@ -114,7 +114,7 @@ def complete(
             noise = RowNoise(error * np.outer(varies, varies), design.excess)
         expected = incomplete.expect(
             GaussianModel(precision, design.weights, noise),
-            lambda rows, filled: [filled[missing[rows]]],
+            lambda rows, filled: [filled[missing[rows]]],  # lists add up in order
         )
         unseen = expected.covariances * np.outer(standing, standing) + expected.unseen_noise
         target = moved + np.concatenate(expected.total) - flat[cells]

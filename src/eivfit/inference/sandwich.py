@@ -142,9 +142,8 @@ class JointFit:
         self, y: Responses, estimate: Array, residuals: Array, drift: Array
     ) -> tuple[Array, Array]:
         """The sandwich variance, and the factor by which missing values raise its square root."""
-        contrast = doubt = (
-            None  # of the table's columns, which gives the residual; and its variance
-        )
+        # A contrast of the table's columns gives the residual, and `doubt` is its variance.
+        contrast = doubt = None
         if y.loadings is not None:
             contrast = y.contrast(estimate)
             drift = self.correction.inverse @ (self.rows.T @ residuals)

@@ -108,7 +108,7 @@ class Calibration:
         )
 
     def parts(self, n_rows: int) -> Iterator[slice]:
-        """Blocks of rows to clean at once: each reads the whole basis."""
+        """Blocks of rows to clean at once. Each reads the whole basis, so is not far smaller."""
         return blocks(n_rows, len(self.mean), least=len(self.variances) // 16 + 1)
 
     def clean(self, X: Array) -> Array:

@@ -30,6 +30,7 @@ DENSE = 0.6  # the share of nonzero effects beyond which a sparse member has not
 LEAST_ALPHA = 1e-3  # of the largest: lower ones are for collinear covariates, where ridge does well
 RANKS = (1, 2, 4)  # to which the fit on a few covariates is also cut
 LEAST_WEIGHT = 0.01
+STACK_BLOCKS = 12  # the size of the members' Θ that are scored at once: each lot reads a wide X
 FINAL = Stopping(tol=3e-3, max_iter=1000)  # steps beyond these only trade near-identical columns
 ENDS = np.array([0.0, 1.0])
 
@@ -124,7 +125,7 @@ def _held_out_losses(
         fits, others = dense.fits(), [fit for members in sparse for fit in members.on_fold(index)]
         shape = 1 + len(fits) + len(others), columns.n_covariates  # the first member is zero
         total = np.zeros((shape[0] + 1, shape[0]))
-        for part in blocks(len(columns.responses.columns), math.prod(shape) // 12):
+        for part in blocks(len(columns.responses.columns), math.prod(shape) // STACK_BLOCKS):
             responses = columns.responses.take(part)
             thetas = np.zeros((*shape, len(responses.columns)))
             thetas[1 : 1 + len(fits)] = in_columns(sample, map(dense.turn.outward, fits), responses)

@@ -1,6 +1,5 @@
 """The values that the search may try, each grid from most to least regularised."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from eivfit.arrays import Array
 from eivfit.solvers.penalties import HardRank, NuclearNorm, Penalty
 from eivfit.solvers.problem import Problem
+from eivfit.validation import warn_caller
 
 NEGLIGIBLE = 0.05  # of the loss that one more parameter for each response would add
 
@@ -88,9 +88,8 @@ def warn_if_on_edge(name: str, values: Array, losses: Array, zero_fit: bool = Fa
         return
     if best == values.max() or 0 < best == values.min():
         end, beyond = ("largest", "larger") if best == values.max() else ("smallest", "smaller")
-        warnings.warn(
+        warn_caller(
             f"The best of {name} is its {end}, {best:g}, so a {beyond} value may be better still. "
             f"Extend {name}, or leave it None for a grid that suits the data.",
             GridEdgeWarning,
-            stacklevel=5,
         )

@@ -10,9 +10,7 @@ from eivfit.threads import in_threads
 T = TypeVar("T")
 
 SHARED_BYTES = 300_000_000  # summed over the tasks that run at once
-SMALL_BYTES = (
-    1_000_000  # of input: under this a fit is mostly Python, which threads do not speed up
-)
+SMALL_BYTES = 1_000_000  # of input: a smaller fit is mostly Python, which threads do not speed up
 
 
 class Task(Generic[T]):

@@ -127,6 +127,8 @@ class IncompleteRows:
     def expect(self, model: GaussianModel, summary: Callable[[Array, Array], Any]) -> Expectation:
         """Add up `summary(rows, their filled values)` over the blocks, which may run at once.
 
+        A summary that only stores the values returns None.
+
         If the noisier rows are the ones that lack a column, the model learns too little noise from
         the others, and the correction would then subtract too much. An excess error E should add E
         to the products. Once the row is filled it adds AEAᵀ, where A = I − C · precision and C is
@@ -144,7 +146,7 @@ class IncompleteRows:
         found = in_threads(of_block, self.blocks)
         total, sums = next(found)
         for own_total, own_sums in found:
-            total = total + own_total
+            total = None if total is None else total + own_total
             sums += own_sums
         if model.noise is None:
             return Expectation(total, sums[0], 0.0)
@@ -162,9 +164,8 @@ def conditional_means(centred: Array, precision: Array) -> Array:
     """The rows with those in place of NaN."""
     filled = np.empty(centred.shape)
 
-    def store(rows: Array, values: Array) -> int:
+    def store(rows: Array, values: Array) -> None:
         filled[rows] = values
-        return 0
 
     IncompleteRows(centred).expect(GaussianModel(precision), store)
     return filled

@@ -100,11 +100,10 @@ def complete(X: Array, Y: Array, basis: Any) -> Completion:
     d1 = joint.X.shape[1]
     model = fit_gaussian(joint, d1, basis, weights).model
 
-    def store(rows: Array, values: Array) -> int:
+    def store(rows: Array, values: Array) -> None:
         x, Y[rows] = joint.sides(rows, values)
         if not wide:
             X[rows] = x
-        return 0
 
     covariances = IncompleteRows(joint).expect(model, store).covariances
     return Completion(X, Y, None if wide else covariances[:d1, :d1] / len(X))

@@ -1,5 +1,6 @@
 """The tables and maps of a study's effects."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
@@ -39,15 +40,7 @@ def write_effects(study: StudyRecord, folder: Path) -> None:
 
 def _write_all(findings: Findings, path: Path) -> None:
     """In blocks, with each name stored once."""
-    blocks = (
-        _block(findings, estimates, cells)
-        for estimates in (findings.marginal, findings.joint)
-        for start in range(0, estimates.p.size, ROW_GROUP)
-        for cells in [
-            start + np.flatnonzero(~np.isnan(estimates.p.flat[start : start + ROW_GROUP]))
-        ]
-        if len(cells)
-    )
+    blocks = _blocks(findings)
     first = next(blocks)
     with parquet.ParquetWriter(
         path, first.schema, use_dictionary=first.schema.names[:3], compression="none"
@@ -55,6 +48,13 @@ def _write_all(findings: Findings, path: Path) -> None:
         file.write_table(first)
         for block in blocks:
             file.write_table(block)
+
+
+def _blocks(findings: Findings) -> Iterator[pa.Table]:
+    for estimates in (findings.marginal, findings.joint):
+        for start in range(0, estimates.p.size, ROW_GROUP):
+            if (tested := ~np.isnan(estimates.p.flat[start : start + ROW_GROUP])).any():
+                yield _block(findings, estimates, start + np.flatnonzero(tested))
 
 
 def _block(findings: Findings, estimates: Estimates, cells: np.ndarray) -> pa.Table:

@@ -80,9 +80,8 @@ class WorkingSet:
 
     def _minimise(self, solver: Splitting, penalties: Array, unit: Array) -> Array:
         theta, n_iter, stationarity = solver.solve(penalties, unit, self._lasso)
-        earlier = (
-            self.stationarity if solver is self._relaxer else 0
-        )  # of the lasso that it relaxes
+        # A relaxed fit is no more exact than the lasso that it relaxes.
+        earlier = self.stationarity if solver is self._relaxer else 0
         self.n_iter, self.stationarity = self.n_iter + n_iter, max(earlier, stationarity)
         return theta
 

@@ -30,7 +30,7 @@ def between_groups(people: Prepared) -> Estimates | None:
     parts = blocks(people.y.shape[1], len(people.y), least=people.x.shape[1])
     y = np.hstack([means(people.residuals(columns)[1]) for columns in parts])
     means_of = Regression(x, y, Design.of(len(x)), Errors(), people.x_names)
-    return Estimates.of("marginal", means_of, [means_of.effects("marginal")])
+    return Estimates.of("marginal", means_of, means_of.in_blocks("marginal"))
 
 
 def vanish_within_groups(people: Prepared, findings: Sequence[Effect]) -> bool:

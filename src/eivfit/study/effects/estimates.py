@@ -84,7 +84,8 @@ class Estimates:
 
         for part in parts:
             width = part.estimate.shape[1]
-            list(in_threads(partial(store, part, start), list(blocks(width, 16 * shape[0]))))
+            some = list(blocks(width, 16 * shape[0]))  # an interval takes about as many arrays
+            list(in_threads(partial(store, part, start), some))
             start, messages = start + width, messages or part.messages
             del part  # before the next is made
         tested = ~np.isnan(p)

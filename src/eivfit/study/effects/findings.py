@@ -91,7 +91,7 @@ def find_effects(people: Prepared, seed: int) -> Findings:
     if len(people.x_names) == 1:
         joint = replace(marginal, kind="joint")
     else:
-        joint = Estimates.of("joint", regression, regression.joint_in_blocks(people.y_names))
+        joint = Estimates.of("joint", regression, regression.in_blocks("joint", people.y_names))
         marginal, joint = (
             replace(marginal, q=allow_for_both(marginal.q, joint.q)),
             replace(joint, q=allow_for_both(joint.q, marginal.q)),
@@ -119,7 +119,7 @@ def _marginal(regression: Regression, seed: int) -> tuple[Estimates, OverallTest
     # covariate, and weights rows by their precision.
     uneven = np.isnan(regression.x).any() or np.ptp(regression.design.noise_scale) > 0
     kind: Kind = "joint" if uneven and regression.x.shape[1] == 1 else "marginal"
-    marginal = Estimates.of("marginal", regression, map(regression.effects, [kind]))
+    marginal = Estimates.of("marginal", regression, regression.in_blocks(kind))
     test = inference.permutation_test(
         regression.x,
         regression.y,

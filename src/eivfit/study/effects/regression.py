@@ -14,6 +14,7 @@ from eivfit.inference.joint import joint_effects_in_blocks
 from eivfit.moments.centring import blocks
 from eivfit.study.preparation.noise import Noise
 from eivfit.study.preparation.prepare import Prepared
+from eivfit.validation import Columns
 
 Kind = Literal["marginal", "joint"]
 
@@ -49,10 +50,13 @@ class Regression:
         estimate = inference.joint_effects if kind == "joint" else inference.marginal_effects
         return estimate(self.x, self.y, self.design, self.errors, np.array(self.x_names))
 
-    def joint_in_blocks(self, y_names: list[str]) -> Iterator[inference.Effects]:
-        """The effects on some of the responses at a time: an interval takes a dozen arrays."""
-        problem = self.x, self.y, self.design, self.errors
-        return joint_effects_in_blocks(*problem, self.x_names, y_names)
+    def in_blocks(self, kind: Kind, y_names: Columns = None) -> Iterator[inference.Effects]:
+        """The effects, made as they are asked for: the joint ones for some responses at a time."""
+        if kind == "marginal":
+            yield self.effects(kind)
+        else:
+            problem = self.x, self.y, self.design, self.errors
+            yield from joint_effects_in_blocks(*problem, self.x_names, y_names)
 
     def for_effect(self, kind: Kind, covariate: int, response: int) -> tuple[Self, int]:
         """All that one effect depends on, and its covariate's place there."""

@@ -57,7 +57,8 @@ class Fits:
     def compared(self, noise: Noise | None) -> Iterator[tuple[str, Model]]:
         """The study's own fit; the same less one thing, the error or else EM; the standard ones.
 
-        The last fill X with its means, in place: each model must be used before the next is made.
+        The last fill X with its means, in place. So the rows must be a copy, as a fold's are, and
+        each model must be used before the next is made.
         """
         methods = self.methods
         yield methods.main, self.model(self.estimator(noise))

@@ -52,6 +52,7 @@ class Study:
 
     @property
     def input_bytes(self) -> int:
+        """As float64."""
         scans = self.people + self.rescanned
         return 8 * (scans * self.covariates + self.people * self.responses)
 

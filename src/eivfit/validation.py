@@ -95,8 +95,7 @@ def warn_if_short(
 
 def warn_caller(message: str, category: type[Warning]) -> None:
     """Warn at the line that called this package, however deep in it the cause lies."""
-    modules = (
-        frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(currentframe())
-    )
+    stack = traceback.walk_stack(currentframe())
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in stack)
     depth = len(list(takewhile(lambda name: name.startswith("eivfit."), modules)))
     warnings.warn(message, category, stacklevel=depth + 1)

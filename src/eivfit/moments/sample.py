@@ -16,7 +16,7 @@ from eivfit.moments.missing.em import GaussianFit
 from eivfit.moments.missing.imputation import JointTable, is_wide
 from eivfit.moments.noise import StatedNoise, seen_scales
 from eivfit.moments.second_moments import Moments, seen_mean
-from eivfit.moments.span import Span
+from eivfit.moments.span import Span, span_pays
 from eivfit.moments.standardised import Standardised
 from eivfit.moments.tables import Tables
 from eivfit.moments.weights import precision_weights
@@ -234,10 +234,9 @@ class Sample:
             if self.pairwise or not is_wide(Y.shape):
                 return True
             self.Y = self.tables.filled_y
-        n_rows, d2 = Y.shape
-        # With few covariates, a cross moment for each fold is cheaper than Y's kernel.
-        pays = x_missing or n_rows <= 20 * self.X.shape[1]
-        if d2 > n_rows and pays and self.rotations.responses:
+        n_rows = Y.shape[0]
+        pays = span_pays(Y.shape, n_rows if x_missing else self.X.shape[1])  # EM needs it narrow
+        if pays and self.rotations.responses:
             extra = () if self.cross_noise is None else (self.cross_noise,)
             self.y_span = Span.of(self.Y, *extra) if extra else self.tables.y_span
             self.Y = self.y_span.scores[:n_rows]

@@ -60,6 +60,11 @@ class Span:
         return self.scores / (self.scores**2).sum(axis=0)
 
 
+def span_pays(y_shape: tuple[int, ...], n_covariates: int) -> bool:
+    """For wide responses. With few covariates, the folds' cross moments cost less than it."""
+    return y_shape[0] < y_shape[1] and y_shape[0] <= 20 * n_covariates
+
+
 def _kernel(column_blocks: Iterator[Array]) -> Array:
     return reduce(iadd, (block @ block.T for block in column_blocks))
 

@@ -7,7 +7,7 @@ from eivfit.io.limits import check_memory
 from eivfit.io.messages import count
 from eivfit.study.cohort import Cohort
 
-PER_VALUE, PER_SINGLE_VALUE = 24, 18
+PER_VALUE, PER_SINGLE_VALUE = 24, 15
 PER_COPY = 12  # more, for each of rescans, confounds and missing values
 PER_CAUTIOUS_VALUE = 16  # more for X, as the error of a bare reliability is as large as X
 PER_COEFFICIENT = 150

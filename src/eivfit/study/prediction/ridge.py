@@ -7,7 +7,8 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from eivfit.arrays import Array
 from eivfit.moments.centring import blocks
-from eivfit.moments.span import Span
+from eivfit.moments.span import Span, span_pays
+from eivfit.moments.standardised import Standardised
 from eivfit.moments.tables import Tables
 from eivfit.selection.splits import Splits
 from eivfit.study.model import Affine
@@ -18,33 +19,40 @@ def tuned_ridge(tables: Tables, splits: Splits) -> Affine:
     X, Y, centre = tables.X, tables.Y, tables.centre
     span = tables.x_span if X.shape[1] > X.shape[0] and X.factor.any() else None
     x = X[:] if span is None else span.scores
-    fit = ridge(x, Y.data, best_penalty(x, _targets(tables), splits, centre), centre)
+    fit = ridge(x, Y.data, best_penalty(x, _targets(tables, x.shape[1]), splits, centre), centre)
     return fit if span is None else Affine(span.lift(fit.coefficients.T).T, fit.intercept)
 
 
-def _targets(tables: Tables) -> Array:
-    """The standardised responses with zeros for NaN, in the span of their rows if they are wide."""
-    Y, wide = tables.Y, tables.Y.shape[1] > tables.Y.shape[0]
-    if wide and not Y.has_missing:
-        return tables.y_span.scores
+def _targets(tables: Tables, n_covariates: int) -> Standardised | Array:
+    """The standardised responses with zeros for NaN, in the span of their rows if that pays."""
+    Y, in_span = tables.Y, span_pays(tables.Y.shape, n_covariates)
+    if not Y.has_missing:
+        return tables.y_span.scores if in_span else Y
     targets = Y[:]
     targets[np.isnan(targets)] = 0
-    return Span.of(targets).scores if wide else targets
+    return Span.of(targets).scores if in_span else targets
 
 
-def best_penalty(x: Array, y: Array, splits: Splits, centre: bool) -> float:
+def best_penalty(x: Array, y: Standardised | Array, splits: Splits, centre: bool) -> float:
     """The penalty of least validation error. Each split must train on all rows but its own."""
     penalties = len(x) * np.logspace(-6, 5, 67)
     loss, gram, cross = np.zeros(len(penalties)), x.T @ x, x.T @ y
+    x_sum, y_sum = x.sum(axis=0), (np.ones((1, len(x))) @ y)[0]
     for train, test in splits:
-        x_test, y_test, n_train = x[test], y[test], len(train)
-        x_mean = centre * (x.sum(axis=0) - x_test.sum(axis=0)) / n_train
-        y_mean = centre * (y.sum(axis=0) - y_test.sum(axis=0)) / n_train
+        x_test, n_train = x[test], len(train)
+        test_cross, test_sum = np.zeros(cross.shape), np.zeros(y.shape[1])
+        for part in blocks(len(test), y.shape[1], least=x.shape[1]):
+            test_cross += x_test[part].T @ (y_test := y[test[part]])
+            test_sum += y_test.sum(axis=0)
+        x_mean = centre * (x_sum - x_test.sum(axis=0)) / n_train
+        y_mean = centre * (y_sum - test_sum) / n_train
         values, axes = np.linalg.eigh(gram - x_test.T @ x_test - n_train * np.outer(x_mean, x_mean))
-        loadings = axes.T @ (cross - x_test.T @ y_test - n_train * np.outer(x_mean, y_mean))
-        scores, shrink = (x_test - x_mean) @ axes, 1 / (np.abs(values) + penalties[:, None])
+        loadings = axes.T @ (cross - test_cross - n_train * np.outer(x_mean, y_mean))
+        x_test -= x_mean
+        test_cross -= np.outer(x_mean, test_sum) + np.outer(x_test.sum(axis=0), y_mean)
+        scores, shrink = x_test @ axes, 1 / (np.abs(values) + penalties[:, None])
         # The squared error is quadratic in the shrinkage, so a penalty costs nothing in responses.
-        linear = np.sum((scores.T @ (y_test - y_mean)) * loadings, axis=1)
+        linear = np.sum((axes.T @ test_cross) * loadings, axis=1)
         quadratic = (scores.T @ scores) * (loadings @ loadings.T)
         loss += np.sum((shrink @ quadratic) * shrink, axis=1) - 2 * shrink @ linear
     return float(penalties[np.argmin(loss)])

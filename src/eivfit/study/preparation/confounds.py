@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.linalg import qr
 
 from eivfit.arrays import Array
+from eivfit.moments.centring import blocks
 from eivfit.study.model import Affine
 
 
@@ -78,8 +79,15 @@ class ConfoundDesign:
 
     def fit(self, table: Array) -> Affine:
         """Its coefficients. A level that nobody here has gets the average effect of the rest."""
-        slopes = (self.right.T / self.singular) @ (self.other_basis.T @ table)
-        level_means, terms = averaging(self.level) @ table, self.other_means / self.other_scale
+        parts = [table[:, part] for part in blocks(*table.shape[::-1], least=64)]
+        on_basis, level_means = (
+            np.hstack([rows @ part for part in parts])  # a whole product would copy the table
+            for rows in (self.other_basis.T, averaging(self.level))
+        )
+        slopes, terms = (
+            (self.right.T / self.singular) @ on_basis,
+            self.other_means / self.other_scale,
+        )
         # Terms that vary only between levels, as site does between families, take what they can
         # of the levels' effects: they are still known when a new person's level is not.
         between = terms - terms.mean(axis=0)

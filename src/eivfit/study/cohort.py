@@ -72,10 +72,11 @@ class Cohort:
     def has_missing(self) -> Array:
         return np.isnan(self.x.sum(axis=1) + self.y.sum(axis=1))
 
-    @property
-    def measured_y(self) -> Array:
-        """Y without the copies that fill the rescans' rows, if it was measured once."""
-        return self.y[self.starts] if self.rescanned and not self.y_rescanned else self.y
+    @cached_property
+    def missing_shares(self) -> tuple[Array, Array]:
+        """Of each column of X and of Y. A Y that was measured once counts once for a person."""
+        measured = slice(None) if self.y_rescanned else self.starts
+        return np.isnan(self.x).mean(axis=0), np.isnan(self.y)[measured].mean(axis=0)
 
     @property
     def x_names(self) -> list[str]:

@@ -141,7 +141,7 @@ def _least_reliable(analysis: Analysis) -> list[int]:
 
 
 def _most_missing(side: Side) -> list[str]:
-    shares = np.isnan(side.values).mean(axis=0)
+    shares = side.missing_shares
     most = np.argsort(-shares, kind="stable")[:3]
     return [f"{side.name(j)} ({numbers.percent(shares[j])})" for j in most if shares[j]]
 

@@ -25,6 +25,7 @@ class Side:
     names: list[str]
     variables: Sequence[Variable]
     values: Array
+    missing_shares: Array
     sd: Array  # after confounds
     spaces: list[Space]
 
@@ -42,6 +43,7 @@ class Side:
                 people.x_names,
                 cohort.x_variables,
                 cohort.x,
+                cohort.missing_shares[0],
                 people.x_sd,
                 x_spaces,
             ),
@@ -50,7 +52,8 @@ class Side:
                 "response",
                 people.y_names,
                 cohort.y_variables,
-                cohort.measured_y,
+                cohort.y,
+                cohort.missing_shares[1],
                 people.y_sd,
                 y_spaces,
             ),

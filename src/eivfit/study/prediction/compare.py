@@ -194,6 +194,8 @@ class CrossValidation:
 
     def _losses(self, predict: Predictor, new: Cohort) -> Losses:
         losses = Losses(*(Loss.zero(new.people, new.y.shape[1]) for _ in Losses._fields))
+        twice = new.scan_counts > 1
+        starts = np.cumsum(new.scan_counts[twice]) - new.scan_counts[twice]  # among the rescanned
         for part in _few_responses(new):
             residuals = (new.y[:, part] - predict(part)) * self.weights[part]
             losses.squared.add(errors := squared_errors(new, residuals), part)
@@ -202,7 +204,9 @@ class CrossValidation:
             losses.partial.add(errors, part)
             if new.rescanned:
                 residuals = (new.y[:, part] - predict(part, calibrate=False)) * self.weights[part]
-                losses.crossed.add(cross_products(residuals, new.starts), part)
+                products = np.zeros(errors.shape)
+                products[twice] = cross_products(residuals[twice[new.person]], starts)
+                losses.crossed.add(products, part)
         return losses
 
 

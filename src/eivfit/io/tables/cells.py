@@ -32,8 +32,6 @@ def parse_blocks(blocks: Iterator[pa.Array], ids: Array, semicolons: bool, sampl
     `ids` says of each column whether it may hold IDs, which are kept as they are typed.
     """
     width, first = len(ids), next(blocks)
-    while len(first) < sampled * width and (more := next(blocks, None)) is not None:
-        first = pa.concat_arrays([first, more])
     sample = pc.utf8_trim_whitespace(first[: sampled * width])
     column = np.arange(len(sample)) % width
     mark = usual_mark(sample, column, semicolons)

@@ -23,7 +23,7 @@ from eivfit.io.tables.layout import HEAD, Layout
 from eivfit.io.tables.table import BLOCK
 
 _SEPARATOR = "\0"  # between the cells of a row, once their quotes are gone: no text holds it
-_FILLED = r"[^\x00 \t\n\x{a0}]"
+_BLANK = f"{_SEPARATOR} \t\n\xa0"
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16")
 # What words in other encodings tend to become in Windows-1252, and Western words do not.
 _GARBLED = re.compile(
@@ -54,11 +54,7 @@ class TextFile:
         self.delimiter = (dialect and dialect.delimiter) or ","
         # Unquoted decimal commas, too, leave every row longer than the header.
         row_names = self.delimiter != "," or bool(re.search(r'(?m)^"|\d\.\d', "".join(head[1:])))
-        rows = (
-            (number, row.split(_SEPARATOR))
-            for numbers, block in self._rows(HEAD)
-            for number, row in zip(numbers.tolist(), block.to_pylist(), strict=True)
-        )
+        rows = ((number, row.split(_SEPARATOR)) for number, row in self._rows())
         self.layout = Layout.of(str(path), rows, row_names)
 
     def read_body(self, start: int, sampled: int | None = None) -> tuple[Array, Cells]:
@@ -67,60 +63,46 @@ class TextFile:
         The first `sampled` rows, or else a whole block's, show how the file spells its numbers.
         """
         header = self.layout.first
-        numbers: list[Array] = []
+        numbers: list[int] = []
         size = max(10, BLOCK // len(header))
 
         def blocks() -> Iterator[pa.Array]:
-            for own, rows in self._rows(size, start):
-                numbers.append(own)
-                yield self._split(own, rows)
+            rows = self._rows(start)
+            while block := dict(islice(rows, size)):
+                numbers.extend(block)
+                yield self._split(block)
 
         ids = np.array([j == 0 or named_like_id(name) for j, name in enumerate(header)])
         watched = iter(progress(blocks(), f"Reading {self.path}"))
         cells = parse_blocks(watched, ids, self.delimiter == ";", sampled or size)
-        return np.concatenate(numbers), cells
+        return np.array(numbers), cells
 
-    def _split(self, numbers: Array, rows: pa.Array) -> pa.Array:
+    def _split(self, rows: dict[int, str]) -> pa.Array:
         """The cells of some rows, one for each column in each."""
-        cells = pc.split_pattern(rows, _SEPARATOR)
+        cells = pc.split_pattern(pa.array([*rows.values()], pa.large_string()), _SEPARATOR)
         if (cells.value_lengths().to_numpy() != len(self.layout.first)).any():
-            fitted = [self.layout.fit(*row) for row in zip(numbers, cells.to_pylist(), strict=True)]
+            fitted = [self.layout.fit(*row) for row in zip(rows, cells.to_pylist(), strict=True)]
             cells = pa.array(fitted, cells.type)
         return cells.flatten()
 
-    def _rows(self, size: int, start: int = 1) -> Iterator[tuple[Array, pa.Array]]:
-        """From `size` lines at a time: the filled rows' numbers, and their cells, joined."""
-        number = 1
+    def _rows(self, start: int = 1) -> Iterator[tuple[int, str]]:
+        """Each filled row's number, and its cells joined by the separator."""
+        delimiter, number = self.delimiter, 1
         with self._open(self.path, "rt", encoding=self.encoding) as file:
-            while lines := list(islice(file, size)):
-                rows, lengths = self._joined(number, lines, file)
-                numbers, number = number + np.cumsum(lengths) - lengths, number + lengths.sum()
-                filled = np.asarray(pc.match_substring_regex(rows, _FILLED))
-                if (kept := filled & (numbers >= start)).any():
-                    yield numbers[kept], rows if kept.all() else rows.filter(kept)
-
-    def _joined(self, number: int, lines: list[str], rest: Iterator[str]) -> tuple[pa.Array, Array]:
-        """The rows that start in these lines, and how many lines each takes."""
-        delimiter, text = self.delimiter, "".join(lines)
-        if (null := text.find(_SEPARATOR)) >= 0:
-            number += text.count("\n", 0, null)
-            raise ValueError(f"{self.path} is not plain text: row {number} has a NULL byte")
-        if '"' not in text and delimiter != " ":
-            whole = pa.array([text.replace(delimiter, _SEPARATOR)], pa.large_string())
-            return pc.split_pattern(whole, "\n").flatten()[: len(lines)], np.ones(len(lines), int)
-        rows, lengths, waiting = [], [], iter(lines)
-        for line in waiting:
-            row, length = self._unquote(number, line, chain(waiting, rest))
-            rows.append(row)
-            lengths.append(length)
-            number += length
-        return pa.array(rows, pa.large_string()), np.array(lengths)
+            for line in file:
+                if _SEPARATOR in line:
+                    raise ValueError(f"{self.path} is not plain text: row {number} has a NULL byte")
+                if '"' in line or delimiter == " ":
+                    row, lines = self._unquote(number, line, file)
+                else:
+                    row, lines = line.rstrip("\n").replace(delimiter, _SEPARATOR), 1
+                if number >= start and row.lstrip(_BLANK):
+                    yield number, row
+                number += lines
 
     def _unquote(self, number: int, line: str, rest: Iterator[str]) -> tuple[str, int]:
         """The row that starts with `line`, and how many lines its quoted cells make it take."""
         delimiter = self.delimiter
-        if '"' not in line and delimiter != " ":
-            return line.rstrip("\n").replace(delimiter, _SEPARATOR), 1
         # R quotes only the start of most lines, and the csv module is slow on the rest.
         end = line.find(delimiter, line.rfind('"'))
         if end < 0 or line.count('"') % 2 or delimiter == " ":

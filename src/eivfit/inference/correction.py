@@ -28,6 +28,7 @@ class Correction:
     shares: Array
     kappa: float
     rows: Array
+    gram: Array  # S
     redundant: Array  # the covariates that are constant, or combinations of others
     noise: Array  # N
     multiple: float  # N over the stated covariance
@@ -35,7 +36,12 @@ class Correction:
     proportional: bool  # N is a known multiple of S
 
     @classmethod
-    def of(cls, rows: Array, gram: Array, design: Design, errors: Errors) -> "Correction":
+    def of(
+        cls, rows: Array, design: Design, errors: Errors, unseen: Array | float = 0.0
+    ) -> "Correction":
+        """`unseen` is what the rows' products lack, if missing values were filled."""
+        products = rows.T @ rows
+        gram = products + unseen
         sizes = np.sqrt(np.diag(gram))
         units = np.where(sizes > 0, sizes, np.inf)
         values, vectors = np.linalg.eigh(gram / np.outer(units, units))
@@ -50,17 +56,17 @@ class Correction:
         axes = whitener @ turn
 
         proportional = tied is not None and (not kept.any() or np.ptp(shares) < 1e-9)
-        parts = blocks(*rows.shape)
-        leverages = np.sum(
-            [design.noise[part] @ (rows[part] @ axes) ** 2 for part in parts], axis=0
-        )
-        leverages /= multiple or 1
+        by_noise = design.noise[0] * products
+        if np.ptp(design.noise):
+            rooted = (rows[part] * design.noise[part, None] ** 0.5 for part in blocks(*rows.shape))
+            by_noise = sum(block.T @ block for block in rooted)
+        leverages = np.sum(axes * (by_noise @ axes), axis=0) / (multiple or 1)
         if tied is not None and shares.any():
             # Where N is a share of S, it falls short just as S does, and needs no allowance.
             exempt = 1 - 1e-6 if errors.correlation == "correlated" else 1 / np.count_nonzero(tied)
             leverages *= np.where(shares > 0, max(1 - exempt, 1e-6), 1)
         kappa = 1.0 if proportional else _kappa(shares, leverages, errors.freedom)
-        return cls(axes, shares, kappa, rows, redundant, noise, multiple, tied, proportional)
+        return cls(axes, shares, kappa, rows, gram, redundant, noise, multiple, tied, proportional)
 
     def scores(self, rows: Array | slice = slice(None)) -> Array:
         """These rows, on the axes."""

@@ -160,7 +160,7 @@ def _by_precision(X: Array, Y: Array, design: Design, errors: Errors) -> Design:
         return design
     some = np.linspace(0, Y.shape[1] - 1, min(Y.shape[1], 100)).astype(int)
     x, y = design.residuals(X)[0], design.residuals(Y[:, some])[0]
-    fit = Correction.of(x, x.T @ x, design, errors)
+    fit = Correction.of(x, design, errors)
     slopes = fit.axes.T @ (x.T @ y)
     total = np.sum(y**2, axis=0) - np.sum(slopes**2, axis=0)
     # The part of least squares' residual that is due to the error, kept from blowing up.

@@ -18,7 +18,7 @@ def influence(X: Array, y: Array, design: Design, errors: Errors, covariate: int
     if X.shape[1] >= design.freedom:
         return np.zeros(len(X))
     (x, _), (target, seen) = design.residuals(X), design.residuals(y[:, None])
-    fit = Correction.of(x, x.T @ x, design, errors)
+    fit = Correction.of(x, design, errors)
     levers = x @ fit.inverse
     products = levers[:, covariate] * (target - x @ (levers.T @ target))[:, 0]
     leverage = design.leverage + np.sum(fit.scores() ** 2, axis=1)

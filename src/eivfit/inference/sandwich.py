@@ -65,8 +65,8 @@ class JointFit:
     ) -> None:
         self.table, self.design, self.errors = table, design, errors
         self.rows = table.values[:, :width]
-        self.gram = self.rows.T @ self.rows + table.unseen[:width, :width]
-        self.correction = fit = Correction.of(self.rows, self.gram, design, errors)
+        fit = Correction.of(self.rows, design, errors, table.unseen[:width, :width])
+        self.correction, self.gram = fit, fit.gram
         self.affordable = detailed
         self.detailed = detailed and (table.missing is not None or fit.tied is not None)
 

@@ -28,8 +28,11 @@ class SpanBasis:
 
     __array_ufunc__ = None  # so that a NumPy array times this calls __rmatmul__
 
+    def dense(self) -> Array:
+        return self.X.scatter(self.span.lift(self.axes.T)).T
+
     def __matmul__(self, matrix: Array) -> Array:
-        return self.X.scatter(self.span.lift((self.axes @ matrix).T)).T
+        return replace(self, axes=self.axes @ matrix).dense()
 
     def __rmatmul__(self, rows: Array) -> Array:
         return self.span.project(rows[:, self.X.columns].T).T @ self.axes
@@ -81,7 +84,7 @@ class Calibration:
         """With its basis as an array, which does not refer to the training rows."""
         if isinstance(self.basis, np.ndarray):
             return self
-        return replace(self, basis=self.basis @ np.eye(len(self.variances)))
+        return replace(self, basis=self.basis.dense())
 
     def beyond_span(self, X: Standardised, noise: FactorCovariance, scale: float) -> "Calibration":
         """For wide X and a Θ that leaves the span of the training rows, as a sparse one does.

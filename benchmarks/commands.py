@@ -119,7 +119,6 @@ STUDIES = [
     Study(500, 68, 100_000),
     Study(50_000, 1_000, 100, rescanned=3_000, missing_x=0.05),
 ]
-# Shapes that were not used in tuning.
 FRESH = [
     Study(650, 31_000, 12, rescanned=80, missing_x=0.01),
     Study(900, 22, 59_000, rescanned=60),
@@ -211,7 +210,7 @@ def main() -> None:
     parser.add_argument(
         "--only", nargs="+", default=[""], help="studies' descriptions, or workflow"
     )
-    parser.add_argument("--fresh", action="store_true", help="shapes not used in tuning")
+    parser.add_argument("--fresh", action="store_true", help="other shapes and mixtures of options")
     parser.add_argument("--limits", action="store_true", help="under the least cap on memory")
     options = parser.parse_args()
     columns = ["study", "wall time", "processor time", "input", "peak memory"]

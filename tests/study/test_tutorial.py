@@ -25,7 +25,7 @@ def section(title):
 
 def follow(title):
     (block,) = re.findall(r"(?s)```sh\n(.*?)```", text := section(title))
-    program, *arguments = shlex.split(block.replace("\\\n", ""))
+    program, *arguments = shlex.split(block.removeprefix("./run ").replace("\\\n", ""))
     if program == "python":
         runpy.run_path(*arguments)
     elif program == "eivfit":

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from eivfit.io.join import row_labels
+from eivfit.io.messages import progress
 from eivfit.io.output import SUMMARY, staged_folder, write_csv, write_frame
 from eivfit.io.saved import save_model
 from eivfit.report.study import page
@@ -24,11 +25,9 @@ MAX_MAPS = 1_000
 def save_study(study: StudyRecord, out: Path) -> None:
     """Replace the results in `out`, once all of the new ones are written."""
     with staged_folder(out) as folder:
-        write_effects(study, folder)
-        _write_model(study, folder)
-        _write_scores(study, folder)
-        _write_predictions(study, folder)
-        _write_inputs(study, folder)
+        writers = write_effects, _write_model, _write_scores, _write_predictions, _write_inputs
+        for write in progress(writers, "Writing"):
+            write(study, folder)
         files = sorted([SUMMARY, "report.html", *(path.name for path in folder.iterdir())])
         summary = json.dumps(summarise(study, files), indent=1)
         (folder / SUMMARY).write_text(summary + "\n", encoding="utf-8")

@@ -56,10 +56,11 @@ class Correction:
         axes = whitener @ turn
 
         proportional = tied is not None and (not kept.any() or np.ptp(shares) < 1e-9)
-        by_noise = design.noise[0] * products
         if np.ptp(design.noise):
             rooted = (rows[part] * design.noise[part, None] ** 0.5 for part in blocks(*rows.shape))
             by_noise = sum(block.T @ block for block in rooted)
+        else:
+            by_noise = design.noise[0] * products
         leverages = np.sum(axes * (by_noise @ axes), axis=0) / (multiple or 1)
         if tied is not None and shares.any():
             # Where N is a share of S, it falls short just as S does, and needs no allowance.

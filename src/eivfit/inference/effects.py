@@ -1,6 +1,6 @@
 """Estimates with their intervals and p-values, which come from inverting one test."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, reduce
 from typing import Self
@@ -121,11 +121,8 @@ class Effects:
 
     @classmethod
     def _blank(cls, shape: tuple[int, int], like: Self) -> Self:
-        blanks = {
-            pivot: Pivot(*(np.empty(shape) for _ in fields(Pivot)))
-            for pivot in {*like.below, *like.above}
-        }
-        below, above = (tuple(blanks[p] for p in side) for side in (like.below, like.above))
+        blank = like._with_pivots(lambda _: Pivot(*(np.empty(shape) for _ in fields(Pivot))))
+        below, above = blank.below, blank.above
         return cls(below[0].centre, np.empty(shape), np.empty(shape), below, above)
 
     def _arrays(self) -> list[Array]:
@@ -139,13 +136,18 @@ class Effects:
         def cut(array: Array) -> Array:
             return array[..., responses] if array.shape[-1] > 1 else array
 
-        pivots = {
-            pivot: Pivot(*(cut(getattr(pivot, field.name)) for field in fields(Pivot)))
-            for pivot in {*self.below, *self.above}
-        }
-        below, above = (tuple(pivots[p] for p in side) for side in (self.below, self.above))
-        estimate, stderr, uncorrected = map(cut, (self.estimate, self.stderr, self.uncorrected))
-        return type(self)(estimate, stderr, uncorrected, below, above, self.messages)
+        return replace(
+            self._with_pivots(lambda p: Pivot(*(cut(getattr(p, f.name)) for f in fields(Pivot)))),
+            estimate=cut(self.estimate),
+            stderr=cut(self.stderr),
+            uncorrected=cut(self.uncorrected),
+        )
+
+    def _with_pivots(self, change: Callable[[Pivot], Pivot]) -> Self:
+        """A pivot that serves both sides is changed once, and still serves both."""
+        changed = {pivot: change(pivot) for pivot in {*self.below, *self.above}}
+        below, above = (tuple(changed[p] for p in side) for side in (self.below, self.above))
+        return replace(self, below=below, above=above)
 
     def spanning(self, others: Sequence[Self]) -> Self:
         """These estimates, with intervals that also contain those of the others."""
@@ -158,13 +160,8 @@ class Effects:
     def unbounded(self, where: Array) -> Self:
         if not where.any():
             return self
-        opened = {pivot: pivot.unbounded(where) for pivot in {*self.below, *self.above}}
-        return replace(
-            self,
-            stderr=np.where(where, np.inf, self.stderr),
-            below=tuple(opened[pivot] for pivot in self.below),
-            above=tuple(opened[pivot] for pivot in self.above),
-        )
+        opened = self._with_pivots(lambda pivot: pivot.unbounded(where))
+        return replace(opened, stderr=np.where(where, np.inf, self.stderr))
 
     def interval(self, level: float = LEVEL) -> tuple[Array, Array]:
         """The lower and upper confidence limits, infinite where an effect is not identified."""

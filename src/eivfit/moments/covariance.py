@@ -65,12 +65,6 @@ class FactorCovariance:
 
     __mul__ = __rmul__
 
-    def __matmul__(self, matrix: Array) -> Array:
-        product = (self.unique * matrix.T).T
-        if self.factors.size:
-            product = product + self.factors @ (self.factors.T @ matrix)
-        return product
-
 
 def joint_noise(noise: Array, cross: Array | None, y_variances: Array) -> Array:
     """The covariance of X's errors and Y's. What Y's do not share with X's is independent."""

@@ -20,7 +20,7 @@ from eivfit.study.prediction.compare import Comparison, CrossValidation
 from eivfit.study.prediction.folds import inner_splits
 from eivfit.study.prediction.methods import Fits, Methods
 from eivfit.study.prediction.two_level import Classification, classify, fit_logistic
-from eivfit.study.preparation.noise import Errors, Noise
+from eivfit.study.preparation.noise import Errors
 from eivfit.study.preparation.prepare import (
     Prepared,
     check_stated_error,
@@ -164,15 +164,11 @@ def _fit_everyone(
     """The study's own fit, and the uncorrected and classical coefficients if they differ."""
     rows, noise = prepared.independent_rows(), prepared.noise
     fits = Fits(methods, rows, inner_splits(rows.groups, seed, fold=0))
-
-    def coefficients(noise: Noise | None) -> Array:
-        return np.atleast_2d(fits.estimator(noise).coef_).T
-
     uncorrected = classical = None
     if noise is not None:
-        uncorrected = coefficients(None)
+        uncorrected = fits.coefficients(None)
         if noise.cautious:
-            classical = coefficients(replace(noise, covariance=noise.independent))
+            classical = fits.coefficients(replace(noise, covariance=noise.independent))
     estimator = fits.estimator(noise)
     return estimator, fits.model(estimator), uncorrected, classical
 

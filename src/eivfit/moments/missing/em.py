@@ -61,10 +61,13 @@ def fit_gaussian(
             values[missing] = 0
             zero_filled += sums(rows[lacks], values[lacks])
     unsettled = IncompleteRows(table, np.flatnonzero(incomplete & (weights > 0)))
-    zero_filled += settled
-    squares = np.diag(zero_filled[shape[0] :])
-    sizes = [np.sqrt(side.mean()) if side.any() else 1.0 for side in np.split(squares, [d1])]
-    units = np.repeat(sizes, [d1, d2]) if start is None else start.units
+    if start is None:
+        zero_filled += settled
+        squares = np.diag(zero_filled[shape[0] :])
+        sizes = [np.sqrt(side.mean()) if side.any() else 1.0 for side in np.split(squares, [d1])]
+        units = np.repeat(sizes, [d1, d2])
+    else:
+        units = start.units
 
     def moments(found: Array) -> tuple[Array, Array]:
         means, products = np.split(found / units, [shape[0]])

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from eivfit.arrays import Array
 from eivfit.estimators.base import CorrectedModel, fit_sharing
 from eivfit.estimators.ensemble import CorrectedEnsembleCV
 from eivfit.estimators.error_in_operator import ErrorInOperatorCV
@@ -84,6 +85,9 @@ class Fits:
             estimator.set_params(noise_cov=noise.covariance, noise_cross_cov=noise.cross)
         return fit_sharing(estimator, self._data)
 
+    def coefficients(self, noise: Noise | None) -> Array:
+        return _effect(self.estimator(noise)).coefficients
+
     def model(self, estimator: CorrectedModel) -> Model:
         """The fit, calibrated for one scan: a mean of several has less error than a new row."""
         rows = self.rows
@@ -96,7 +100,7 @@ class Fits:
     @cached_property
     def _data(self) -> TrainingData:
         rows = self.rows
-        groups = np.unique(rows.groups, return_inverse=True)[1] if self.methods.grouped else None
+        groups = rows.groups if self.methods.grouped else None
         return TrainingData(rows.x, rows.y, None, None, groups, rows.noise_scale, None)
 
     @property

@@ -84,10 +84,8 @@ class ConfoundDesign:
             np.hstack([rows @ part for part in parts])  # a whole product would copy the table
             for rows in (self.other_basis.T, averaging(self.level))
         )
-        slopes, terms = (
-            (self.right.T / self.singular) @ on_basis,
-            self.other_means / self.other_scale,
-        )
+        slopes = (self.right.T / self.singular) @ on_basis
+        terms = self.other_means / self.other_scale
         # Terms that vary only between levels, as site does between families, take what they can
         # of the levels' effects: they are still known when a new person's level is not.
         between = terms - terms.mean(axis=0)

@@ -9,11 +9,17 @@ import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from nibabel.cifti2 import BrainModelAxis
 from nibabel.gifti import GiftiDataArray
 from numpy.testing import assert_allclose
+from scipy import ndimage
 
-from eivfit.report.brain import brain_figures
+from eivfit.io.images.meshes import fsaverage5
+from eivfit.io.images.space import read_atlas
+from eivfit.io.options import Reading
+from eivfit.report.brain import Map, brain_figures, table_figures
+from eivfit.study.spec import parse_options
 
 anywhere = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
@@ -110,26 +116,95 @@ def blobs(write, read):
     """A left-right reversed volume with two touching blobs of opposite sign, and one apart."""
     values = np.full((6, 4, 7), np.nan)
     values[0, 0, :3], values[1, 0, :2], values[5, 3, 6] = [1, 3, 2], [-4, -1], 0.5
-    scan = write.volume("sub-1.nii", np.ones(values.shape), np.diag([-2.0, 2, 2, 1]))
+    scan = write.volume("sub-1.nii", np.ones(values.shape), np.diag([-2.0, 2, 2, 1]), code=4)
     return read(scan, mask=scan).spaces[0], values.ravel()
 
 
 def test_peaks_are_one_for_each_cluster_in_millimetres(blobs):
     space, values = blobs
     assert [(p.place, p.value, p.size) for p in space.peaks(values, space.columns)] == [
-        ("x = −2, y = 0, z = 0 mm", -4, 2),
-        ("x = 0, y = 0, z = 2 mm", 3, 3),
-        ("x = −10, y = 6, z = 12 mm", 0.5, 1),
+        ("x = −2, y = 0, z = 0 mm (MNI)", -4, 2),
+        ("x = 0, y = 0, z = 2 mm (MNI)", 3, 3),
+        ("x = −10, y = 6, z = 12 mm (MNI)", 0.5, 1),
     ]
 
 
-def test_slices_pass_through_the_peaks_with_left_on_the_left(blobs):
-    space, values = blobs
-    (figure,) = brain_figures([space], values[None], space.columns, ["effect"])
-    top = figure.axes[4]
-    assert top.get_xlabel() == "z = 12 mm"
-    colours = top.images[0].get_array()
-    assert np.argwhere(colours[..., 0] > colours[..., 2]).tolist() == [[3, 0]]
+def test_a_peak_has_the_region_of_an_atlas_on_its_grid(blobs, write, read):
+    space, _ = blobs
+    labels = np.zeros((6, 4, 7), dtype=int)
+    labels[0], labels[1] = 3, 8
+    flipped = np.diag([2.0, 2, 2, 1])
+    flipped[0, 3] = -10
+    scan = write.volume("sub-2.nii", np.ones(labels.shape), flipped)
+    atlas = read(scan, atlas=write.volume("atlas.nii", labels[::-1], flipped)).spaces
+    places = [space.place(space.columns.index(f"voxel({i} 0 0)"), atlas) for i in range(3)]
+    assert [place.partition("(MNI)")[2] for place in places] == [", parcel(3)", ", parcel(8)", ""]
+
+
+@pytest.mark.parametrize("shape", [(7, 6, 5), (1, 9, 8), (9, 8, 1)])
+def test_clusters_of_voxels_are_those_of_ndimage(write, read, shape):
+    rng = np.random.default_rng(0)
+    inside, values = rng.random(shape) < 0.8, rng.normal(size=shape)
+    scan = write.volume("sub-1.nii", np.ones(shape))
+    (space,) = read(scan, mask=write.volume("mask.nii", inside)).spaces
+    positive, count = ndimage.label(inside & (values > 0.3))
+    negative, _ = ndimage.label(inside & (values < -0.3))
+    expected = np.where(negative, count + negative, positive)[inside]
+    columns = np.flatnonzero(expected)
+    found = space.neighbours.clusters(columns, values[inside][columns])
+    assert found.tolist() == pd.factorize(expected[columns])[0].tolist()
+
+
+def pixels(figure):
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    return np.asarray(canvas.buffer_rgba())[::-1].astype(int)
+
+
+def red_in(figure, panel):
+    """The mean position of a panel's strongly red pixels in its data's units, or None."""
+    picture = pixels(figure)
+    points = np.argwhere(picture[..., 0] > picture[..., 2] + 40)[:, ::-1]
+    points = points[[panel.bbox.contains(*point) for point in points]]
+    return panel.transData.inverted().transform(points.mean(axis=0)) if len(points) else None
+
+
+def test_slices_pass_through_the_peaks_with_left_on_the_left(write, read):
+    values = np.full((12, 10, 30), np.nan)
+    values[9, 2, 28] = 1
+    scan = write.volume("sub-1.nii", np.ones(values.shape), np.diag([-2.0, 2, 2, 1]))
+    (space,) = read(scan, mask=scan).spaces
+    effect = Map("effect", "mm", values.ravel(), [np.nanargmax(values)])
+    (figure,) = brain_figures([effect], space.columns, [space])
+    top = figure.axes[-1]
+    assert {"z=56", "L"} <= {text.get_text() for text in top.texts}
+    assert_allclose(red_in(figure, top), [-18, 4], atol=1.5)
+    assert not top.xaxis_inverted()
+    across, up = top.transData.transform([-6, 12]).astype(int)
+    assert pixels(figure)[up, across, :3].tolist() == [204] * 3  # the mask, in grey
+    assert top.collections[0].get_offsets().tolist() == [[-18, 4]]
+
+
+def test_an_oblique_volume_with_gaps_is_drawn_near_its_peak(write, read):
+    affine = nib.affines.from_matvec(2 * nib.eulerangles.euler2mat(0.2, 0.3, 0.1))
+    inside, values = np.zeros((14, 14, 14)), np.full((14, 14, 14), np.nan)
+    inside[2:12, 2:12, :3] = inside[2:12, 2:12, 11:] = values[6:9, 6:9, 11:] = 1
+    scan = write.volume("sub-1.nii", np.ones(inside.shape), affine)
+    (space,) = read(scan, mask=write.volume("mask.nii", inside, affine)).spaces
+    effect = Map("effect", "mm", values[inside > 0], [space.columns.index("voxel(7 7 12)")])
+    (figure,) = brain_figures([effect], space.columns, [space])
+    panel = next(
+        p for p in figure.axes[2:] if p.collections and len(p.collections[0].get_offsets())
+    )
+    assert_allclose(red_in(figure, panel), nib.affines.apply_affine(affine, [7, 7, 12])[:2], atol=3)
+
+
+@pytest.mark.parametrize("code", [0, 4])
+def test_a_volume_with_nothing_to_show_is_drawn_without_colour(write, read, code):
+    scan = write.volume("sub-1.nii", np.ones((4, 4, 1)), code=code)
+    (space,) = read(scan, mask=scan).spaces
+    (figure,) = brain_figures([Map("effect", "mm", np.full(16, np.nan))], space.columns, [space])
+    assert red_in(figure, figure.axes[-1]) is None
 
 
 def test_clusters_on_a_surface_follow_the_mesh(write, read):
@@ -138,24 +213,78 @@ def test_clusters_on_a_surface_follow_the_mesh(write, read):
     nib.save(nib.GiftiImage(darrays=[points, GiftiDataArray(strip, "triangle")]), "lh.mesh.gii")
     (space,) = read(write.surface("lh.sub-1.gii", np.ones(8)), surface="lh.mesh.gii").spaces
     peaks = space.peaks(np.array([1, 2, 0, 0, 0, 5, 4, 3.0]), space.columns)
-    assert [(p.place, p.size) for p in peaks] == [("left vertex 5", 3), ("left vertex 1", 2)]
+    assert [(p.place, p.size) for p in peaks] == [
+        ("left vertex 5, x = 2, y = 5, z = 1 mm (lh.mesh.gii)", 3),
+        ("left vertex 1, x = 1, y = 1, z = 1 mm (lh.mesh.gii)", 2),
+    ]
+    assert read("lh.sub-1.gii").spaces[0].neighbours is None
 
 
-def test_peaks_of_grayordinates_name_their_structure(write, read):
+def test_a_peak_under_the_brain_is_named_and_circled_from_below(write, read):
+    (space,) = read(write.surface("rh.sub-1.gii", np.ones(10_242))).spaces
+    distance = np.linalg.norm(fsaverage5("R").coordinates - [38, -50, -19], axis=1)
+    values = np.where(distance < 6, 10 - distance, np.nan)
+    (peak,) = space.peaks(values, space.columns)
+    assert peak.place.endswith("mm (fsaverage), fusiform")
+    effect = Map("effect", "mm", values, [distance.argmin()])
+    (figure,) = brain_figures([effect], space.columns, [space])
+    panel = figure.axes[0]
+    below = panel.get_xticks()[-1]
+    assert panel.get_xticklabels()[-1].get_text() == "right\nbelow"
+    circle = max(panel.collections[1].get_offsets().tolist())
+    assert abs(circle[0] - below) < 0.2 and circle[1] < 0  # in the back half
+    assert red_in(figure, panel)[0] > below - 1
+
+
+def test_grayordinates_name_their_structure_and_cluster_only_with_a_mesh(write, read):
     voxels = BrainModelAxis.from_mask(np.ones((2, 1, 1)), "thalamus_left", write.AFFINE)
     scan = write.cifti("sub-1.dscalar.nii", np.ones(5), write.cortex([0], [2, 4]) + voxels)
-    (space,) = read(scan).spaces
-    peaks = space.peaks(np.array([0, 1, 2, 3, 4.0]), space.columns)
-    assert [(p.place, p.size) for p in peaks] == [
-        ("left thalamus, x = −1, y = −5, z = 1 mm", 2),
-        ("right cortex, vertex 4", 2),
+    points = GiftiDataArray(np.eye(6, 3, dtype="f4"), "pointset")
+    triangles = GiftiDataArray(np.int32([[0, 2, 4], [1, 3, 5]]), "triangle")
+    nib.save(nib.GiftiImage(darrays=[points, triangles]), "mesh.gii")
+    (space,) = read(scan, surface="mesh.gii").spaces
+    assert [(p.place, p.size) for p in space.peaks(np.arange(1.0, 6), space.columns)] == [
+        ("left thalamus, x = −1, y = −5, z = 1 mm (the images' space)", 2),
+        ("right cortex, vertex 4, x = 0, y = 0, z = 0 mm (mesh.gii)", 2),
+        ("left cortex, vertex 0, x = 1, y = 0, z = 0 mm (mesh.gii)", 1),
     ]
+    assert read(scan).spaces[0].neighbours is None
 
 
 def test_a_thresholded_matrix_is_drawn_on_both_sides_of_its_diagonal(read):
     np.savetxt("sub-1.txt", 1 + np.eye(3))
     (space,) = read("sub-1.txt").spaces
-    maps = np.array([[np.nan, 1, np.nan]])
-    (figure,) = brain_figures([space], maps, space.columns, ["effect"])
+    effect = Map("effect", "r", np.array([np.nan, 1, np.nan]))
+    (figure,) = brain_figures([effect], space.columns, [space])
     colours = figure.axes[0].images[0].get_array()
     assert np.argwhere(colours[..., 0] > colours[..., 2]).tolist() == [[0, 2], [2, 0]]
+
+
+def atlas_of(**options):
+    return list(read_atlas(Reading.of(parse_options({"x": "table.csv", **options}))))
+
+
+def test_a_table_is_drawn_on_a_volume_atlas_by_name(write):
+    labels = np.zeros((12, 8, 1), dtype=int)
+    labels[1:4, 2:5], labels[8:11, 2:5] = 1, 2
+    atlas = atlas_of(
+        atlas=write.volume("atlas.nii", labels, np.eye(4)),
+        atlas_labels=write.text("atlas.csv", "id,name\n1,Left-Putamen\n2,Right-Putamen\n"),
+    )
+    effect = Map("age", "SD", np.array([1.0, -1]), [0])
+    (figure,) = table_figures([effect], ["putamen_rh_volume", "putamen_lh_volume"], atlas)
+    assert_allclose(red_in(figure, figure.axes[-1]), [9, 3], atol=1)
+    assert table_figures([effect], ["height", "weight"], atlas) == []
+
+
+def test_a_table_is_drawn_on_a_surface_atlas_if_its_mesh_is_known(write):
+    front = (fsaverage5("L").coordinates[:, 1] > 40).astype(int)
+    atlas = atlas_of(atlas=write.annot("lh.halves.annot", front, ["back", "front"]))
+    assert atlas[0].neighbours is None
+    (figure,) = table_figures([Map("age", "SD", np.array([1.0, -1]))], ["L_front", "L_back"], atlas)
+    colours = figure.axes[0].collections[0].get_facecolor()
+    centres = np.array([path.vertices[0] for path in figure.axes[0].collections[0].get_paths()])
+    lateral = centres[(colours[:, 0] > colours[:, 2]) & (centres[:, 0] < 0.52), 0]
+    assert lateral.min() >= -0.5 and lateral.max() < -0.2
+    with pytest.raises(ValueError, match=r"lh\.own\.annot .* give --surface"):
+        atlas_of(atlas=write.annot("lh.own.annot", [0, 1, 1], ["back", "front"]))

@@ -110,6 +110,6 @@ def test_maps_show_the_effect_of_x_and_not_that_of_a_confound(fit, frame, rng, t
     assert volume("r2")[:2].mean() < 0.05
     assert np.argwhere(volume("effects_marginal_y_p_familywise") < 0.01).tolist() == [[3, 1, 2]]
     peak = pd.read_csv(out / "peaks.csv").iloc[0]
-    assert peak.place == "x = 6, y = 2, z = 4 mm"
+    assert peak.place == "x = 6, y = 2, z = 4 mm (the images' space)"
     assert peak.estimate == pytest.approx(volume("effects_marginal_y_estimate")[3, 1, 2])
     assert peak.lower < -2 < peak.upper

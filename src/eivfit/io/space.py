@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from eivfit.arrays import Array
+from eivfit.io.neighbours import Neighbours
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Peak:
     """The strongest column of a cluster."""
 
     column: str
-    place: str  # a parcel, an edge, a vertex, or a position in millimetres
+    place: str  # a parcel, an edge, a vertex, or a position with its space and region
     value: float
     size: int  # columns in the cluster
 
@@ -32,6 +33,11 @@ class Space(ABC):
     def voxelwise(self) -> bool:
         """Whether each column is one voxel or vertex."""
         return False
+
+    @property
+    @abstractmethod
+    def neighbours(self) -> Neighbours | None:
+        """None for parcels, and for a surface whose mesh is unknown."""
 
     def save(
         self,
@@ -53,19 +59,15 @@ class Space(ABC):
         own = np.nan_to_num(self.own_values(values[None], names, 0.0)[0])
         shown = np.flatnonzero(own)
         shown = shown[np.argsort(-np.abs(own[shown]), kind="stable")]
-        _, first, sizes = np.unique(
-            self.clusters(own)[shown], return_index=True, return_counts=True
-        )
+        clusters = self.neighbours.clusters(shown, own[shown]) if self.neighbours else shown
+        _, first, sizes = np.unique(clusters, return_index=True, return_counts=True)
         return [
             Peak(self.columns[shown[rank]], self.place(shown[rank]), float(own[shown[rank]]), size)
             for rank, size in sorted(zip(first, sizes.tolist(), strict=True))[:most]
         ]
 
-    def clusters(self, values: Array) -> Array:
-        """A number for each column, shared by neighbours whose values have the same sign."""
-        return np.arange(len(self.columns))
-
-    def place(self, column: int) -> str:
+    def place(self, column: int, atlas: Sequence = ()) -> str:
+        """Where a column lies. A voxel or vertex also gets its parcel in any space of `atlas`."""
         return self.columns[column]
 
     def own_values(self, maps: Array, names: Sequence[str], outside: float) -> Array:

@@ -1,9 +1,12 @@
-"""Maps drawn on slices of a volume, on cortical surfaces, and as connectivity matrices."""
+"""Maps drawn on slices of a volume, on the cortex, and as connectivity matrices."""
 
 import re
+import textwrap
+import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -14,149 +17,146 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from eivfit.arrays import Array
+from eivfit.io.region_names import desikan, match_regions
 from eivfit.io.scans.connectome import MatrixSpace
-from eivfit.io.space import Space
-from eivfit.report.style import PAGE_WIDTH
+from eivfit.report.cortex import TICKS, laid_out
+from eivfit.report.style import panels
 
-if TYPE_CHECKING:
-    from eivfit.io.images.grids import Volume
-    from eivfit.io.images.meshes import Mesh
-    from eivfit.io.images.space import ImageSpace
-
-SLICES = 5
 MOST_TICKS = 34
-NOT_SHOWN = "0.8"
-TEXT = 11  # points: still legible when the page is as narrow as a phone
+MOST_MEASURES = 4  # those with most marks
+SLICES = [0.5, 0.3, 0.7, 0.1, 0.9]  # quantiles of height, by priority
+AS_PIXELS: dict[str, Any] = {"antialiased": False, "rasterized": True}
+CIRCLE: dict[str, Any] = {"s": 30, "c": "none", "edgecolors": "black", "lw": 0.6}
+PALETTE = colormaps["RdBu_r"].with_extremes(bad="0.8")
 
 
-def brain_figures(
-    spaces: Sequence[Space], maps: Array, names: Sequence[str], titles: Sequence[str]
-) -> Iterator[Figure]:
-    """A row for each of `maps` (titles × names). NaN, as under a threshold, is drawn grey.
+@dataclass(frozen=True)
+class Map:
+    title: str
+    label: str  # of the colour bar
+    values: Array  # NaN, as under a threshold, is drawn grey
+    marked: Sequence[int] | Array = ()  # positions of parcels to outline, or of peaks to circle
 
-    Surfaces are drawn where there is a mesh. A map has one colour scale in all figures.
-    """
-    limits = np.nan_to_num(np.abs(maps)).max(axis=1)
-    palette = colormaps["RdBu_r"].with_extremes(bad=NOT_SHOWN)
-    scales = [ScalarMappable(Normalize(-(most or 1), most or 1), palette) for most in limits]
+    @property
+    def scale(self) -> ScalarMappable:
+        limit = np.nanmax(np.abs(self.values), initial=0) or 1
+        return ScalarMappable(Normalize(-limit, limit), PALETTE)
+
+    def at(self, columns: Array) -> tuple[Array, Array]:
+        """The values at these positions, NaN at -1, and whether each is marked."""
+        return np.append(self.values, np.nan)[columns], np.isin(columns, self.marked)
+
+
+def brain_figures(maps: Sequence[Map], names: Sequence[str], spaces: Sequence) -> Iterator[Figure]:
+    """Figures with a row for each map over `names`. Surfaces are drawn where there is a mesh."""
+    position, sheets = {name: index for index, name in enumerate(names)}, []
     for space in spaces:
+        own = np.array([position.get(name, -1) for name in space.columns])
         if isinstance(space, MatrixSpace):
-            yield _matrices(space, space.own_values(maps, names, np.nan), titles, scales)
-    if images := [space for space in spaces if not isinstance(space, MatrixSpace)]:
-        yield from _images(images, maps, names, titles, scales)  # type: ignore[arg-type]
-
-
-def _images(
-    spaces: Sequence["ImageSpace"],
-    maps: Array,
-    names: Sequence[str],
-    titles: Sequence[str],
-    scales: Sequence[ScalarMappable],
-) -> Iterator[Figure]:
-    from eivfit.io.images.grids import Volume  # tables and matrices do without nibabel
-    from eivfit.io.images.meshes import mesh_for
-    from eivfit.io.images.space import parts_of
-
-    sheets = {}
-    for space in spaces:
-        painted = space.paint(space.own_values(maps, names, np.nan), np.nan)
-        for part, elements in parts_of(space.grid):
-            values = np.where(elements >= 0, painted[:, elements], np.nan)
-            if isinstance(part, Volume):
-                if (inside := np.isin(elements, space.regions.elements)).any():
-                    yield _slices(part, values, inside, titles, scales)
-            elif mesh := mesh_for(space.meshes, part.side, part.size):
-                sheets[part.side or mesh.side or "L"] = (mesh, values)
+            yield _matrices(maps, space.matrices(own[None], -1)[0].astype(int), space.parcels)
+            continue
+        for part, columns in space.parts:
+            columns = np.append(own, -1)[columns]
+            if hasattr(part, "triangles"):
+                faces, vertices, light = laid_out(part)
+                sheets.append((faces, columns[vertices], light, space.voxelwise))
+            elif part and columns.max() >= 0:
+                yield _slices(maps, columns.reshape(part.shape), part, space.voxelwise)
     if sheets:
-        yield _surfaces(sheets, titles, scales)
+        yield _cortex(maps, sheets)
 
 
-def _slices(
-    grid: "Volume",
-    maps: Array,
-    inside: Array,
-    titles: Sequence[str],
-    scales: Sequence[ScalarMappable],
-) -> Figure:
-    """Axial slices: of each slab from the bottom up, the one with the strongest value."""
-    import nibabel as nib
+def table_figures(maps: Sequence[Map], names: Sequence[str], atlas: Sequence = ()) -> list[Figure]:
+    """The same for `names` that are an `atlas`'s regions, or Desikan's: a row for each measure."""
+    regions = [name for space in atlas for name in space.columns] or desikan()["names"].tolist()
+    measures, rows = match_regions(names, regions), []
+    for each in maps:
+        own = []
+        for measure, columns in measures.items():
+            values, marked = each.at(columns)
+            title = f"{each.title}: {measure}" if measure else each.title
+            own.append(Map(title, each.label, values, np.flatnonzero(marked)))
+        rows += sorted(own, key=lambda row: -len(row.marked))[:MOST_MEASURES]
+    if not rows or atlas:
+        return list(brain_figures(rows, regions, atlas if rows else []))
+    outlines, columns = np.split(desikan()["outlines"], desikan()["starts"]), desikan()["columns"]
+    return [_cortex(rows, [(outlines, columns, 1, False)])]
 
-    stack = np.vstack([inside, maps]).T.reshape(*grid.shape, -1)
-    image = nib.as_closest_canonical(nib.Nifti2Image(stack, grid.affine))
-    data, (width, depth, _) = np.asarray(image.dataobj), nib.affines.voxel_sizes(image.affine)
-    across, along, up = (slice(axis.min(), axis.max() + 1) for axis in np.nonzero(data[..., 0]))
-    levels = np.arange(up.start, up.stop)
-    slabs = np.array_split(levels, min(SLICES, len(levels)))
-    figure, rows = _rows(titles, scales, len(slabs), height=2.1)
-    for index, (row, scale) in enumerate(zip(rows, scales, strict=True)):
-        values = data[across, along, :, index + 1]
-        for slab, panel in zip(slabs, row, strict=True):
-            strength = np.nan_to_num(np.abs(values[..., slab]))
-            area = data[..., slab, 0].sum(axis=(0, 1))
-            ranking = np.lexsort([area, strength.sum(axis=(0, 1)), strength.max(axis=(0, 1))])
-            level = slab[ranking[-1]]
-            colours = scale.to_rgba(values[..., level].T)
-            colours[..., :3] *= 0.95  # so that values near 0 stand out from the page
-            colours[..., 3] = data[across, along, level, 0].T
-            panel.imshow(colours, aspect=depth / width, origin="lower", interpolation="nearest")
-            height = nib.affines.apply_affine(image.affine, [*np.divide(data.shape[:2], 2), level])
-            label = f"z = {height[2]:z.0f} mm".replace("-", "−") if grid.code else f"slice {level}"
-            panel.set_xlabel(label)
-        if grid.code:
-            row[0].text(0, 1, "L", transform=row[0].transAxes, va="top", size=TEXT)
+
+def _slices(maps: Sequence[Map], columns: Array, grid: Any, voxelwise: bool) -> Figure:
+    """Axial slices through what is marked, on the MNI template or else on the mask."""
+    from nibabel import Nifti2Image, affines  # tables and matrices do without these
+    from nilearn.plotting import plot_stat_map
+
+    def image(values: Array) -> Nifti2Image:
+        padded = np.pad(np.nan_to_num(values).astype(np.float32), 1)  # so that outlines close
+        return Nifti2Image(padded, grid.affine @ affines.from_matvec(np.eye(3), [-1, -1, -1]))
+
+    figure, axes = _rows(maps, height=1.9)
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")  # nilearn's slices stay where their panel first was
+    inside = columns >= 0
+    points = affines.apply_affine(grid.affine, np.argwhere(inside))
+    look: dict[str, Any] = {"cmap": "RdBu_r", "symmetric_cbar": True, "threshold": 0}
+    look |= {"display_mode": "z", "resampling_interpolation": "nearest"}
+    look |= {"colorbar": False, "annotate": False, "black_bg": False}
+    if grid.code != 4:  # MNI
+        look |= {"bg_img": image(inside), "dim": 0}
+    for each, panel in zip(maps, axes, strict=True):
+        values, marked = each.at(columns)
+        marks, limit = points[marked[inside]], each.scale.norm.vmax
+        cuts = [np.quantile(p[:, 2], SLICES, method="nearest") for p in (marks, points) if len(p)]
+        cuts = sorted(list(dict.fromkeys(np.concatenate(cuts)))[: len(SLICES)])
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of an empty map
+            slices = plot_stat_map(image(values), axes=panel, cut_coords=cuts, vmax=limit, **look)
+        for cut in slices.axes.values() if "bg_img" in look else ():
+            cut.ax.images[0].set_clim(-3, 2)  # the mask in light grey
+        slices.annotate(left_right=bool(grid.code), positions=bool(grid.code), size=8)
+        if len(marks) and voxelwise:
+            slices.add_markers(marks, "none", 40, edgecolors="black")
+        elif len(marks):
+            slices.add_contours(image(marked), levels=[0.5], colors="black", linewidths=0.7)
     return figure
 
 
-def _surfaces(
-    sheets: dict[str, tuple["Mesh", Array]], titles: Sequence[str], scales: Sequence[ScalarMappable]
-) -> Figure:
-    views = [(side, view) for side in sorted(sheets) for view in ("lateral", "medial")]
-    figure, rows = _rows(titles, scales, len(views), height=1.8)
-    for column, (side, view) in enumerate(views):
-        mesh, maps = sheets[side]
-        triangles, outlines, light = _seen_from(
-            mesh, 1 if (side == "R") == (view == "lateral") else -1
-        )
-        for values, scale, row in zip(maps, scales, rows, strict=True):
-            corners, panel = values[triangles], row[column]
-            strongest = np.nan_to_num(np.abs(corners), nan=-1).argmax(axis=1)
-            colours = scale.to_rgba(corners[np.arange(len(corners)), strongest])[:, :3] * light
-            faces = PolyCollection(outlines, facecolors=colours, antialiased=False, rasterized=True)
-            panel.add_collection(faces)
-            panel.autoscale_view()
-            name = f"{'left' if side == 'L' else 'right'} {view}"
-            panel.set(aspect="equal", xlabel=name)
+def _cortex(maps: Sequence[Map], sheets: Sequence[tuple]) -> Figure:
+    """A sheet has polygons, their corners' columns, their light, and whether it is voxelwise."""
+    figure, axes = _rows(maps, height=2.0)
+    for each, panel in zip(maps, axes, strict=True):
+        for faces, columns, light, voxelwise in sheets:
+            values, marked = each.at(columns)
+            strongest = np.nan_to_num(np.abs(values), nan=-1).argmax(axis=1)
+            colours = each.scale.to_rgba(values[np.arange(len(values)), strongest])[:, :3] * light
+            # A mesh's triangles are too many for a vector file, unlike whole regions.
+            look = {"ec": "0.5", "lw": 0.3} if isinstance(faces, list) else AS_PIXELS
+            panel.add_collection(PolyCollection(faces, fc=colours, **look))
+            borders = np.flatnonzero(marked.any(axis=1) & (np.ptp(columns, axis=1) > 0))
+            if voxelwise:
+                panel.scatter(*faces[marked].T, **CIRCLE)
+            else:
+                outlines = [faces[border] for border in borders]
+                panel.add_collection(PolyCollection(outlines, fc="none", ec="black", lw=0.9))
+        panel.set(xticks=list(TICKS), xticklabels=TICKS.values(), aspect="equal", xmargin=0.01)
+        panel.autoscale()
     return figure
 
 
-def _seen_from(mesh: "Mesh", side: int) -> tuple[Array, Any, Array]:
-    """The triangles that face the right (1) or the left (-1), farthest first, and their light."""
-    corners = mesh.points[mesh.triangles].astype(float)
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    outward = np.sign(np.sum(normals * (corners[:, 0] - mesh.points.mean(axis=0))))
-    facing = outward * side * normals[:, 0] / np.maximum(np.linalg.norm(normals, axis=1), 1e-12)
-    order = np.argsort(side * corners[..., 0].mean(axis=1))
-    order = order[facing[order] >= 0]
-    return mesh.triangles[order], corners[order, :, 1:] * [side, 1], 0.7 + 0.3 * facing[order, None]
-
-
-def _matrices(
-    space: MatrixSpace, maps: Array, titles: Sequence[str], scales: Sequence[ScalarMappable]
-) -> Figure:
-    figure, bands = _rows(titles, scales, 1, height=6.2)
-    places, labels, borders = _ticks(space.parcels)
-    for square, scale, (panel,) in zip(space.matrices(maps, np.nan), scales, bands, strict=True):
-        panel.imshow(scale.to_rgba(square), interpolation="nearest")
-        rows, columns = np.nonzero(~np.isnan(square))
-        if len(square) > 100 and len(rows) < 0.02 * square.size:  # cells too small to be seen
-            colours = scale.to_rgba(square[rows, columns])
-            panel.scatter(columns, rows, s=6, c=colours, marker="s", lw=0)
+def _matrices(maps: Sequence[Map], columns: Array, parcels: Sequence[str]) -> Figure:
+    figure, axes = _rows(maps, height=6.2)
+    places, labels, borders = _ticks(parcels)
+    for each, panel in zip(maps, axes, strict=True):
+        (square, marked), scale = each.at(columns), each.scale
+        panel.imshow(scale.to_rgba(square), interpolation="none")
+        down, across = np.nonzero(~np.isnan(square))
+        if len(square) > 100 and len(down) < 0.02 * square.size:  # cells too small to be seen
+            colours = scale.to_rgba(square[down, across])
+            panel.scatter(across, down, s=6, c=colours, marker="s", lw=0)
+        panel.scatter(*np.nonzero(marked.T), **CIRCLE)
         for border in borders:
             panel.axhline(border, color="white", lw=0.5, zorder=0.5)
             panel.axvline(border, color="white", lw=0.5, zorder=0.5)
         panel.set_xticks(places, labels, rotation=90, parse_math=False)
         panel.set_yticks(places, labels, parse_math=False)
-        panel.tick_params(length=0, labelsize=TEXT - 2)
     return figure
 
 
@@ -173,18 +173,13 @@ def _ticks(parcels: Sequence[str]) -> tuple[Array, list[str], Array]:
     return places, [names[place][:30] for place in places], np.empty(0)
 
 
-def _rows(
-    titles: Sequence[str], scales: Sequence[ScalarMappable], columns: int, height: float
-) -> tuple[Figure, list[list[Axes]]]:
-    """A figure with a title, a colour bar and a row of bare panels for each map."""
-    figure = Figure(figsize=(PAGE_WIDTH, height * len(titles)), layout="constrained")
-    bands, rows = figure.subfigures(len(titles), squeeze=False).flat, []
-    for band, title, scale in zip(bands, titles, scales, strict=True):
-        band.suptitle(title, x=0.01, ha="left", size=TEXT + 1, parse_math=False)
-        rows.append(list(band.subplots(1, columns, squeeze=False).flat))
-        bar = band.colorbar(scale, ax=rows[-1], shrink=0.8, pad=0.01, aspect=6 * height)
-        bar.ax.tick_params(labelsize=TEXT - 1)
-        for panel in rows[-1]:
-            panel.set(xticks=[], yticks=[], frame_on=False)
-            panel.xaxis.label.set_size(TEXT)
-    return figure, rows
+def _rows(maps: Sequence[Map], height: float) -> tuple[Figure, list[Axes]]:
+    """A figure with a title, a bare panel and a colour bar for each map."""
+    figure, axes = panels(len(maps), height=height)
+    for each, panel in zip(maps, axes, strict=True):
+        panel.set_title(textwrap.fill(each.title, 80, max_lines=2), size=10, parse_math=False)
+        panel.set(xticks=[], yticks=[], frame_on=False)
+        panel.tick_params(length=0, labelsize=8)
+        bar = figure.colorbar(each.scale, ax=panel, pad=0.01, aspect=8 * height)
+        bar.set_label(textwrap.fill(each.label, int(13 * height)), parse_math=False)
+    return figure, axes

@@ -21,6 +21,7 @@ from nibabel.cifti2 import BrainModelAxis, ParcelsAxis, ScalarAxis
 from eivfit.arrays import Array
 
 SIDES = {"L": "left", "R": "right"}
+SPACES = {3: "Talairach", 4: "MNI"}  # by NIfTI's code; many templates still say "scanner"
 CORTEX = {"CIFTI_STRUCTURE_CORTEX_LEFT": "L", "CIFTI_STRUCTURE_CORTEX_RIGHT": "R"}
 
 
@@ -73,6 +74,13 @@ class Volume:
     def indices(self, elements: Array) -> Array:
         return np.column_stack(np.unravel_index(elements, self.shape))
 
+    def faces(self, inside: Array) -> Array:
+        """Each voxel that is `inside`, paired with the next one along each axis."""
+        voxels = np.flatnonzero(inside)
+        first, axis = np.nonzero(self.indices(voxels) + 1 < self.shape)
+        steps = np.array([self.shape[1] * self.shape[2], self.shape[2], 1])
+        return np.c_[voxels[first], voxels[first] + steps[axis]]
+
     def element_names(self, elements: Array) -> list[str]:
         return [f"voxel({i} {j} {k})" for i, j, k in self.indices(elements).tolist()]
 
@@ -80,7 +88,8 @@ class Volume:
         index = np.unravel_index(element, self.shape)
         if not self.code:
             return f"voxel {' '.join(map(str, index))}"
-        return millimetres(apply_affine(self.affine, index))
+        space = SPACES.get(self.code, "the images' space")
+        return f"{millimetres(apply_affine(self.affine, index))} ({space})"
 
     def build(self, maps: Array, titles: Sequence[str]) -> Any:
         data = maps.T.reshape(*self.shape, len(maps))
@@ -195,7 +204,7 @@ class Grayordinates:
         if self.axis.vertex[element] >= 0:
             return f"{structure}, vertex {self.axis.vertex[element]}"
         point = apply_affine(self.axis.affine, self.axis.voxel[element])
-        return f"{structure}, {millimetres(point)}"
+        return f"{structure}, {millimetres(point)} (the images' space)"
 
     def build(self, maps: Array, titles: Sequence[str]) -> Any:
         image = nib.Cifti2Image(maps, (ScalarAxis(titles), self.axis))

@@ -1,7 +1,7 @@
 """Cortical meshes, on which maps are drawn and clusters are found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -20,17 +20,18 @@ class Mesh:
     points: Array  # vertices × 3
     triangles: Array
     side: str
+    coordinates: Array  # of the vertices as they are reported, which is not inflated
+    space: str  # of those coordinates
 
 
 def read_mesh(path: Path) -> Mesh:
-    side = side_of(path)
     with reading(path):
         if suffix_of(path) == ".gii":
             image = nib.GiftiImage.from_filename(path)
             points, triangles = image.agg_data(("pointset", "triangle"))
         else:
             points, triangles = nib.freesurfer.read_geometry(path)
-    return Mesh(points, triangles, side)
+    return Mesh(points, triangles, side_of(path), points, path.name)
 
 
 def read_meshes(paths: Sequence[Path], counts: Sequence[int]) -> list[Mesh]:
@@ -47,7 +48,7 @@ def mesh_for(meshes: Sequence[Mesh], side: str, vertices: int) -> Mesh | None:
     found = [mesh for mesh in fitting if mesh.side == side]
     found += [mesh for mesh in fitting if not (mesh.side and side)]
     if found:
-        return found[0]
+        return replace(found[0], side=side or found[0].side or "L")
     return fsaverage5(side or "L") if vertices == FSAVERAGE5 else None
 
 
@@ -55,5 +56,6 @@ def mesh_for(meshes: Sequence[Mesh], side: str, vertices: int) -> Mesh | None:
 def fsaverage5(side: str) -> Mesh:
     from nilearn.datasets import fetch_surf_fsaverage  # slow to import; this one is not downloaded
 
-    mesh = read_mesh(Path(fetch_surf_fsaverage("fsaverage5")[f"infl_{SIDES[side]}"]))
-    return Mesh(mesh.points, mesh.triangles, side)
+    files = fetch_surf_fsaverage("fsaverage5")
+    inflated, white = (read_mesh(Path(files[f"{k}_{SIDES[side]}"])) for k in ("infl", "white"))
+    return Mesh(inflated.points, inflated.triangles, side, white.points, "fsaverage")

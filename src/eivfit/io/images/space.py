@@ -7,13 +7,27 @@ from pathlib import Path
 
 import nibabel as nib
 import numpy as np
-from scipy import ndimage, sparse
+from scipy import sparse
 
 from eivfit.arrays import Array
 from eivfit.io.images.coverage import Zeros
-from eivfit.io.images.grids import CORTEX, Grayordinates, Grid, Parcels, Surface, Volume
-from eivfit.io.images.meshes import Mesh, mesh_for
-from eivfit.io.images.regions import Regions
+from eivfit.io.images.files import open_image, surface_side
+from eivfit.io.images.grids import (
+    CORTEX,
+    Grayordinates,
+    Grid,
+    Parcels,
+    Surface,
+    Volume,
+    millimetres,
+)
+from eivfit.io.images.meshes import Mesh, mesh_for, read_mesh
+from eivfit.io.images.regions import Regions, each_parcel
+from eivfit.io.neighbours import Neighbours
+from eivfit.io.options import Reading
+from eivfit.io.paths import expand
+from eivfit.io.region_names import desikan
+from eivfit.io.scans.labels import read_labels
 from eivfit.io.space import Space
 
 
@@ -38,37 +52,64 @@ class ImageSpace(Space):
     def voxelwise(self) -> bool:
         return self.regions.sizes is None
 
-    def paint(self, values: Array, outside: float) -> Array:
-        """`values` (k × columns) as k × elements."""
-        painted = np.full((len(values), self.grid.size), outside, dtype=np.float32)
-        painted[:, self.regions.elements] = values.astype(np.float32)[:, self.regions.column_of]
-        return painted
-
     def write(self, values: Array, titles: Sequence[str], stem: Path, outside: float) -> Path:
         grid = self.grid
         path = Path(f"{stem}.{self.tag}{grid.suffix}" if self.tag else f"{stem}{grid.suffix}")
-        nib.save(grid.build(self.paint(values, outside), titles), path)
+        painted = np.full((len(values), grid.size), outside, dtype=np.float32)
+        painted[:, self.regions.elements] = values.astype(np.float32)[:, self.regions.column_of]
+        nib.save(grid.build(painted, titles), path)
         return path
 
-    def place(self, column: int) -> str:
-        if self.voxelwise:
-            return self.grid.place(self.regions.elements[column])
-        return self.columns[column]
-
-    def clusters(self, values: Array) -> Array:
-        """Without a mesh, a hemisphere's vertices of one sign count as one cluster."""
+    def place(self, column: int, atlas: Sequence = ()) -> str:
         if not self.voxelwise:
-            return super().clusters(values)
-        signs = self.paint(np.sign(values)[None], 0)[0]
-        numbers = np.arange(self.grid.size)
-        for part, elements in parts_of(self.grid):
-            here = np.where(elements >= 0, signs[elements], 0)
-            if isinstance(part, Volume):
-                found = _volume_clusters(here.reshape(part.shape)).ravel()
-            else:
-                found = _surface_clusters(here, mesh_for(self.meshes, part.side, part.size))
-            numbers[elements[here != 0]] = numbers.max() + 1 + found[here != 0]
-        return numbers[self.regions.elements]
+            return self.columns[column]
+        element = self.regions.elements[column]
+        place = self.grid.place(element)
+        for mesh, columns in self.parts:
+            if isinstance(mesh, Mesh) and column in columns:
+                vertex = np.argmax(columns == column)
+                place += f", {millimetres(mesh.coordinates[vertex])} ({mesh.space})"
+                if mesh.space == "fsaverage":
+                    place += f", {desikan()['labels'][desikan()[mesh.side][vertex]]}"
+        for other in [s for s in atlas if isinstance(s, ImageSpace) and not s.voxelwise]:
+            if other.shared and self.grid.matches(other.grid):  # or it may be in another space
+                there = other.regions.elements == self.grid.locate(other.grid, element[None])
+                place += "".join(f", {other.columns[c]}" for c in other.regions.column_of[there])
+        return place
+
+    @cached_property
+    def parts(self) -> list[tuple[Volume | Mesh | None, Array]]:
+        """The volume and meshes (None if unknown) in use, with the column at each place, or -1."""
+        column_at = np.full(self.grid.size + 1, -1, dtype=np.int32)
+        column_at[self.regions.elements] = self.regions.column_of
+        return [
+            (p if isinstance(p, Volume) else mesh_for(self.meshes, p.side, p.size), columns)
+            for p, elements in parts_of(self.grid)
+            if (columns := column_at[elements]).max() >= 0
+        ]
+
+    @cached_property
+    def neighbours(self) -> Neighbours | None:
+        blocks = []
+        for part, columns in self.parts:
+            if part is None or not self.voxelwise:
+                return None
+            joints = part.triangles if isinstance(part, Mesh) else part.faces(columns >= 0)
+            joint, corner = np.nonzero(columns[joints] >= 0)
+            entries = np.ones(len(joint), bool), (columns[joints[joint, corner]], joint)
+            blocks.append(sparse.csr_array(entries, (len(self.columns), len(joints))))
+        return Neighbours(sparse.hstack(blocks, "csr")) if blocks else None
+
+
+def read_atlas(reading: Reading) -> Iterator[ImageSpace]:
+    """The parcels of --atlas on their own grid, where there are no images to lay them over."""
+    meshes = [read_mesh(path) for path in expand(reading.surface)]
+    for path in expand(reading.atlas):
+        regions = each_parcel(open_image(path), path, read_labels(reading))
+        space = ImageSpace(regions, Zeros.REAL, surface_side(path), meshes=meshes)
+        if any(part is None for part, _ in space.parts):
+            raise ValueError(f"{path} is not on fsaverage5: to draw on it, give --surface")
+        yield space
 
 
 def parts_of(grid: Grid) -> Iterator[tuple[Volume | Surface, Array]]:
@@ -98,19 +139,3 @@ def parts_of(grid: Grid) -> Iterator[tuple[Volume | Surface, Array]]:
             own = np.flatnonzero(grid.axis.vertex < 0)
             elements[tuple(grid.axis.voxel[own].T)] = own
         yield Volume(elements.shape, grid.axis.affine), elements.ravel()
-
-
-def _volume_clusters(signs: Array) -> Array:
-    """Voxels are neighbours if they share a face, an edge or a corner."""
-    positive, count = ndimage.label(signs > 0, np.ones((3, 3, 3)))
-    negative, _ = ndimage.label(signs < 0, np.ones((3, 3, 3)))
-    return np.where(signs > 0, positive, count + negative)
-
-
-def _surface_clusters(signs: Array, mesh: Mesh | None) -> Array:
-    if mesh is None:
-        return (signs > 0).astype(int)
-    start, end = mesh.triangles.ravel(), np.roll(mesh.triangles, 1, axis=1).ravel()
-    joined = signs[start] == signs[end]
-    edges = sparse.coo_array((joined[joined], (start[joined], end[joined])), (len(signs),) * 2)
-    return sparse.csgraph.connected_components(edges, directed=False)[1]

@@ -11,6 +11,7 @@ import pandas as pd
 from eivfit.arrays import Array
 from eivfit.io.limits import check_values
 from eivfit.io.messages import examples, most_often
+from eivfit.io.neighbours import Neighbours
 from eivfit.io.output import write_csv
 from eivfit.io.space import Space
 
@@ -38,6 +39,10 @@ class MatrixSpace(Space):
         if self.directed:
             return np.nonzero(~np.eye(len(self.parcels), dtype=bool))
         return np.triu_indices(len(self.parcels), 1)
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        return Neighbours.of(np.column_stack(self.ends))
 
     def matrices(self, values: Array, outside: float) -> Array:
         """`values` (k × columns) as k × parcels × parcels."""

@@ -12,15 +12,15 @@ from matplotlib.figure import Figure
 from eivfit.arrays import Array, ratio
 from eivfit.estimators.low_rank import CorrectedLowRankCV
 from eivfit.inference import Loadings
-from eivfit.report.brain import brain_figures
+from eivfit.io.neighbours import profiles
+from eivfit.report.brain import Map, brain_figures
 from eivfit.report.study import plots
-from eivfit.report.study.maps import along, leading_maps, thresholded
-from eivfit.report.study.names import plain, profiles
+from eivfit.report.study.maps import along, leading_maps, peaks
 from eivfit.report.study.wording import Side, pair
 from eivfit.study.analysis import Analysis
 from eivfit.study.effects.estimates import Estimates
 
-MAPS_DRAWN = 3
+MAPS_DRAWN, PEAKS_MARKED = 3, 5
 MOST_PROFILE_POINTS = 20_000
 
 
@@ -48,11 +48,17 @@ def drawn_maps(estimates: Estimates, side: Side) -> Array:
 def effect_maps(estimates: Estimates, x: Side, y: Side) -> Iterator[Picture]:
     for side, other in [(y, x), (x, y)]:
         if len(maps := drawn_maps(estimates, side)):
-            lead = "Effect of" if side is y else "Effect on"
-            titles = [f"{lead} {plain(other.name(index), 60)}" for index in maps]
-            values = thresholded(estimates, side, maps)
-            for figure in brain_figures(side.spaces, values, side.names, titles):
+            drawn = [_effect_map(estimates, side, other, index) for index in maps]
+            for figure in brain_figures(drawn, side.names, side.spaces):
                 yield Picture.of(figure, f"Maps of {side.letter}")
+
+
+def _effect_map(estimates: Estimates, side: Side, other: Side, index: int) -> Map:
+    found, estimate = (along(side, table)[index] for table in (estimates.found, estimates.estimate))
+    tops = peaks(estimates, side, np.array([index]), PEAKS_MARKED if side.voxelwise else 0)
+    title = f"Effect {'of' if side.letter == 'Y' else 'on'} {other.name(index)}"
+    marked = [peak.column for peak in tops]
+    return Map(title, "Effect, in the data's units", np.where(found, estimate, np.nan), marked)
 
 
 def effect_profiles(estimates: Estimates, x: Side, y: Side) -> Iterator[Picture]:
@@ -105,9 +111,9 @@ def sensitivity_curves(analysis: Analysis, x: Side, y: Side) -> Iterator[Picture
 def loading_figures(loadings: Loadings, side: Side) -> Iterator[Picture]:
     clear = loadings.lower * loadings.upper > 0
     if side.spaces:
-        titles = [f"Component {index + 1}" for index in range(len(clear))]
-        values = np.where(clear, loadings.estimate, np.nan)
-        for figure in brain_figures(side.spaces, values, side.names, titles):
+        shown = np.where(clear, loadings.estimate, np.nan)
+        maps = [Map(f"Component {n}", "Loading", row) for n, row in enumerate(shown, 1)]
+        for figure in brain_figures(maps, side.names, side.spaces):
             yield Picture.of(figure, f"Loadings in {side.letter}")
     elif _has_profiles(side):
         first = (loadings.estimate[0], loadings.lower[0], loadings.upper[0], clear[0])

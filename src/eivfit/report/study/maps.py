@@ -13,6 +13,7 @@ from eivfit.study.effects.estimates import Effect, Estimates
 @dataclass(frozen=True)
 class EffectPeak:
     effect: Effect
+    column: int  # of the side that the map lies over
     place: str
     size: int  # of its cluster, in voxels, vertices or parcels
 
@@ -26,12 +27,6 @@ def leading_maps(estimates: Estimates, side: Side, most: int) -> Array:
     """The other side's variables that have the smallest p-values, smallest first."""
     smallest = np.fmin.reduce(along(side, estimates.p), axis=1)
     return np.argsort(smallest, kind="stable")[:most]
-
-
-def thresholded(estimates: Estimates, side: Side, maps: Array) -> Array:
-    """The estimates of these maps, with NaN wherever no effect was found."""
-    found, estimate = (along(side, table)[maps] for table in (estimates.found, estimates.estimate))
-    return np.where(found, estimate, np.nan)
 
 
 def peaks(estimates: Estimates, side: Side, maps: Array, most: int) -> list[EffectPeak]:
@@ -50,4 +45,4 @@ def _peaks_of(estimates: Estimates, side: Side, index: int, most: int) -> Iterat
         for peak in space.peaks(statistic, side.names, most):
             column = position[peak.column]
             cell = (column, index) if side.letter == "X" else (index, column)
-            yield EffectPeak(estimates.effect(*cell), peak.place, peak.size)
+            yield EffectPeak(estimates.effect(*cell), int(column), peak.place, peak.size)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from matplotlib.axis import Axis, XAxis
 
 MOST_LABELS = 72
-_POINT = re.compile(r"(.+)[:_.](\d+)")
 
 
 def plain(name: str, width: int = 34) -> str:
@@ -39,16 +38,3 @@ def label_positions(axis: Axis, names: Sequence[str], most: int = MOST_LABELS) -
 def label_height(names: Sequence[str]) -> float:
     """The inches that these names take below an axis."""
     return 0.05 * max(map(len, short(names[:: len(names) // MOST_LABELS + 1])))
-
-
-def profiles(names: Sequence[str]) -> dict[str, tuple[list[int], list[int]]]:
-    """Columns named like `fa:Left Arcuate:2` or `cca_17`: each tract's nodes and columns."""
-    points: dict[str, list[tuple[int, int]]] = {}
-    for column, name in enumerate(names):
-        if match := _POINT.fullmatch(name):
-            points.setdefault(match[1], []).append((int(match[2]), column))
-    return {
-        tract: ([node for node, _ in sorted(found)], [column for _, column in sorted(found)])
-        for tract, found in points.items()
-        if len(found) >= (3 if ":" in tract else 10)
-    }

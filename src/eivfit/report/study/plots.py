@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from eivfit.arrays import Array
-from eivfit.report.study.names import MOST_LABELS, label_height, label_positions, plain, profiles
+from eivfit.io.neighbours import profiles
+from eivfit.report.study.names import MOST_LABELS, label_height, label_positions, plain
 from eivfit.report.style import BLUE, GREY, PAGE_WIDTH, VERMILION, panels
 from eivfit.study.effects.checks import Sensitivity
 

@@ -14,7 +14,7 @@ from eivfit.io.output import (
     RESULT_FILES,
     check_folder,
     check_prediction_file,
-    staged_file,
+    staged_predictions,
     write_csv,
 )
 from eivfit.io.sources import load_sources
@@ -95,7 +95,7 @@ def run_prediction(model: Path, options: Mapping[str, Any], out: Path, exact: bo
     sources = load_sources(Inputs.of(spec), Reading.of(spec), log, saved.fitted)
     table = predict_rows(saved, sources, log, exact)
     labels = {str(name): column for name, column in table.index.to_frame().items()}
-    with staged_file(out) as draft:
+    with staged_predictions(out) as draft:
         write_csv(draft, labels, list(table.columns), table.to_numpy())
     return [*log.lines(), f"Wrote {count(len(table), 'row')} to {out}"]
 

@@ -9,6 +9,7 @@ from eivfit.io.output import (
     check_prediction_file,
     staged_file,
     staged_folder,
+    staged_predictions,
     write_csv,
 )
 
@@ -70,12 +71,29 @@ def test_a_rerun_clears_what_a_killed_run_left(tmp_path):
 
 def test_predictions_replace_only_predictions(tmp_path):
     out = tmp_path / "p.csv"
-    write_csv(out, {"subject": ["s1", "s2"]}, ["u"], np.array([[1 / 3], [np.nan]]))
+    with staged_predictions(out) as draft:
+        write_csv(draft, {"subject": ["s1"]}, ["u"], np.array([[0.5]]))
     check_prediction_file(out, [])
-    for data in ("subject,u\ns1,0.3333333333\n", '"subject","u"\n"s1",0.33\n'):
+    for data in (out.read_text() + '"s2",1\n', '"subject","u"\n"s1",0.3333333333\n'):
         out.write_text(data)
         with pytest.raises(ValueError, match="did not write"):
             check_prediction_file(out, [])
     publish(tmp_path, **{"coefficients.csv": ""})
     with pytest.raises(ValueError, match="a study's results"):
         check_prediction_file(tmp_path / "coefficients.csv", [])
+
+
+def test_of_two_runs_into_one_folder_the_first_is_told_of_the_second(tmp_path):
+    with (
+        pytest.raises(ValueError, match="another run is writing"),
+        staged_folder(tmp_path) as first,
+    ):
+        publish(tmp_path, table="second")
+        (first / "table").write_text("first")
+    assert contents(tmp_path) == {"table": "second"}
+
+
+def test_a_scratch_folder_has_the_permissions_of_any_new_folder(tmp_path):
+    (tmp_path / "plain").mkdir()
+    with staged_folder(tmp_path) as scratch:
+        assert scratch.stat().st_mode == (tmp_path / "plain").stat().st_mode

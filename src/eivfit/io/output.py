@@ -2,15 +2,14 @@
 
 import csv
 import glob
+import hashlib
 import json
 import os
-import re
+import secrets
 import shutil
-import tempfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -90,10 +89,11 @@ def check_prediction_file(out: Path, inputs: Iterable[Path]) -> None:
         raise ValueError(f"--out {out} would overwrite an input")
     if out.name in _earlier_files(out.parent):
         raise ValueError(f"--out {out} would overwrite one of a study's results")
-    if out.stat().st_size and not _holds_predictions(out):
+    ours = _receipt(out).exists() and _receipt(out).read_bytes() == _digest(out)
+    if out.stat().st_size and not ours:
         raise ValueError(
-            f"--out {out} would overwrite a file that eivfit predict did not write: "
-            "choose another name, or delete it"
+            f"--out {out} would overwrite a file that eivfit predict did not write, or that was "
+            "changed since: choose another name, or delete it"
         )
 
 
@@ -106,7 +106,7 @@ def staged_folder(out: Path) -> Iterator[Path]:
         names = {path.name for path in scratch.iterdir()}
         check_folder(out, map(glob.escape, names))
         for name in _earlier_files(out) - names:
-            (out / name).unlink()
+            (out / name).unlink(missing_ok=True)
         for name in sorted(names, key=lambda name: name != SUMMARY):  # it lists what is ours
             (scratch / name).replace(out / name)
 
@@ -120,26 +120,41 @@ def staged_file(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
+def staged_predictions(path: Path) -> Iterator[Path]:
+    """The same, with a receipt by which a later run knows the file as its own."""
+    with staged_file(path) as draft:
+        yield draft
+        _receipt(path).write_bytes(_digest(draft))
+
+
+@contextmanager
 def _scratch(parent: Path, prefix: str) -> Iterator[Path]:
     """A new folder in `parent`, in place of any that a killed run left."""
-    parent.mkdir(parents=True, exist_ok=True)
     left = [path for path in parent.glob(prefix + "?" * 8) if path.is_dir()]
-    with tempfile.TemporaryDirectory(prefix=prefix, dir=parent) as scratch:
+    # On Windows, files made in a folder of tempfile's would stay closed to all but their owner.
+    scratch = parent / (prefix + secrets.token_hex(4))
+    scratch.mkdir(parents=True)
+    try:
         for path in left:
             # Moved away whole, so that a run which is still alive fails, and publishes no part.
             with suppress(OSError):
-                shutil.rmtree(path.rename(Path(scratch, path.name)))
-        yield Path(scratch)
+                shutil.rmtree(path.rename(scratch / path.name))
+        yield scratch
+    except OSError:
+        if scratch.exists():
+            raise
+        raise ValueError(f"another run is writing to {parent}: give each its own --out") from None
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _holds_predictions(path: Path) -> bool:
-    """Whether a file starts as only our predictions do: quoted labels, then ten-digit numbers."""
-    with path.open(encoding="utf-8", errors="replace") as file:
-        header, *rows = [line.rstrip("\n") for line in islice(file, 50)]
-    cells = {cell for row in rows for cell in row.rpartition('"')[2].split(",")}
-    digits = {len(re.sub(r"e.*|\D", "", cell).lstrip("0")) for cell in cells}
-    ours = re.match(r'"(subject|row)",(?!("scan",)?"fold")"', header)
-    return bool(ours) and all(row.startswith('"') for row in rows) and max(digits, default=0) == 10
+def _receipt(path: Path) -> Path:
+    return path.with_name(f".{path.name}.sha256")
+
+
+def _digest(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest().encode()
 
 
 def _earlier_files(out: Path) -> set[str]:

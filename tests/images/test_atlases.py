@@ -176,3 +176,15 @@ def test_a_cifti_file_may_have_a_pixdim_of_zero(write, read):
     content[start : start + 64] = bytes(64)
     path.write_bytes(content)
     assert_allclose(read(path).table, [[1, 2]])
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("a.tsv", "ID\tLabelName\tR\tG\tB\tA\n0\tBackground\t0\t0\t0\t0\n2\tCSF\t60\t60\t60\t0\n"),
+        ("a.txt", "# ctTissueType\n0  Unknown  0 0 0 0 0\n2  CSF  60 60 60 0  4\n"),
+    ],
+)
+def test_fastsurfers_colour_table_and_one_with_tissue_types(scan, write, read, name, table):
+    found = read(scan, atlas=write.volume("a.nii", PARCELS), atlas_labels=write.text(name, table))
+    assert list(found.table) == ["parcel(1)", "CSF", "parcel(3)"]

@@ -64,9 +64,7 @@ def open_image(path: Path) -> Image:
         if suffix == ".gii":
             image = _gifti(path, side)
         elif suffix == ".annot":
-            keys, _, names = nib.freesurfer.read_annot(path)
-            labels = {key: name.decode() for key, name in enumerate(names)}
-            image = Image(path, Surface(len(keys), side, ".mgh"), 1, lambda: [keys], labels)
+            image = _annotation(path, side)
         elif is_morphometry(path):
             values = nib.freesurfer.read_morph_data(path)
             image = Image(path, Surface(len(values), side, ".mgh"), 1, lambda: [values])
@@ -129,6 +127,17 @@ def _gifti(path: Path, side: str) -> Image:
     maps = np.column_stack([array.data for array in image.darrays]).T
     labels = {label.key: getattr(label, "label", "") for label in image.labeltable.labels}
     return Image(path, Surface(maps.shape[1], side), len(maps), lambda: maps, labels)
+
+
+def _annotation(path: Path, side: str) -> Image:
+    keys, colours, names = nib.freesurfer.read_annot(path)
+    # Where the colour table skips a number, nibabel leaves a row of zeros but closes up the names.
+    listed = colours.any(axis=1) | (len(names) == len(colours))
+    listed[0] |= listed.sum() < len(names)  # "unknown" may be black
+    if listed.sum() != len(names):
+        raise ValueError("its colour table skips numbers, and has a parcel without a colour")
+    labels = dict(zip(np.flatnonzero(listed).tolist(), map(bytes.decode, names), strict=True))
+    return Image(path, Surface(len(keys), side, ".mgh"), 1, lambda: [keys], labels)
 
 
 def _cifti(path: Path) -> Image:

@@ -13,8 +13,8 @@ from eivfit.io.tables.readers import read_table
 from eivfit.io.tables.table import matching
 
 _NUMBERS = ("index", "id", "label", "value", "key", "number")
-_NAMES = ("name", "label", "region", "label_name", "roi", "structure")
-_COLOUR_ENTRY = re.compile(r"\s*(\d+)\s+(\S+)(\s+\d+){4}\s*(#.*)?")
+_NAMES = ("name", "label", "region", "roi", "structure", "label*name")
+_COLOUR_ENTRY = re.compile(r"\s*(\d+)\s+(\S+)(\s+-?\d+){4,5}\s*(#.*)?")  # RGBA, and a tissue type
 _BACKGROUND = re.compile(
     r"([lr]h?[._ -]|ctx-[lr]h-)?(\?+|0|(label|key)?_?0|none|unknown|unlabell?ed|unassigned"
     r"|unclassified|clear label|outside|corpuscallosum)|.*(background|medial[._ -]?wall).*",

@@ -1,5 +1,6 @@
 """Whose scan a file is, and of which hemisphere; FreeSurfer's formats; what is refused."""
 
+import struct
 from pathlib import Path
 
 import nibabel as nib
@@ -157,6 +158,75 @@ def test_freesurfers_statistics_get_the_names_of_its_tables(write, read):
     assert list(found.loc["bob", ["rh_bankssts_thickness", "Left-Hippocampus"]]) == [2.5, 4200.5]
     assert (found["eTIV"] == 1500000.5).all(axis=None)
     assert list(read("*/stats/rh*", measure="area").table["rh_insula_area"]) == [2200, 2200]
+
+
+def test_a_renamed_region_is_matched_by_its_number(write, read):
+    aseg = ASEG.replace("NRows 2", "NRows 3") + "3 10 7000 7100.5 Left-Thalamus{} 70\n"
+    for name, suffix in [("ann", "-Proper"), ("bob", ""), ("cyd", "")]:
+        write.text(f"{name}/stats/aseg.stats", aseg.format(suffix))
+    found = read("*/stats/*")
+    assert list(found.table["Left-Thalamus"]) == [7100.5] * 3
+    assert not found.table.isna().any(axis=None)
+    assert "Left-Thalamus-Proper as Left-Thalamus" in found.notes
+
+
+def test_the_two_spellings_of_a_gyrus_and_sulcus_are_one_region(write, read):
+    for name, region in [("ann", "G_and_S_front"), ("bob", "G&S_front")]:
+        content = APARC.format(side="lh", value=2) + f"{region} 9 9 9 2.5 0 0 0 0 0\n"
+        write.text(f"{name}/stats/lh.aparc.stats", content)
+    assert list(read("*/stats/*").table["lh_G&S_front_thickness"]) == [2.5, 2.5]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("{}.w-g.pct.stats", "# ColHeaders Index SegId NVertices StructName Mean\n1 5 900 A {}\n"),
+        ("hipposubfields.{}.T1.v22.stats", "# Subfield volumes\n1 1 0 {} A\n"),
+    ],
+)
+def test_regions_that_name_no_hemisphere_take_their_files(write, read, name, content):
+    for side, value in [("lh", 25.5), ("rh", 27.5)]:
+        write.text(f"ann/stats/{name.format(side)}", content.format(value))
+    assert read("*/stats/*").table.loc["ann"].to_dict() == {"lh_A": 25.5, "rh_A": 27.5}
+
+
+def test_the_segmented_head_size_is_read(write, read):
+    line = "# Measure SegmentedTotalIntraCranialVol, sTIV, Segmented Volume, 1456243.8, mm^3\n"
+    assert read(write.text("ann/stats/aseg.stats", line + ASEG)).table["sTIV"].item() == 1456243.8
+
+
+def test_a_plus_is_part_of_a_bids_label(write, read):
+    for label in ("1+a", "1+b"):
+        write.text(f"sub-{label}/stats/aseg.stats", ASEG)
+    assert list(read("*/stats/*").table.index) == ["sub-1+a", "sub-1+b"]
+
+
+@pytest.mark.parametrize("people", [2, 12])
+def test_each_persons_table_of_sessions_is_stacked(write, read, people):
+    for n in range(people):
+        rows = [f"ses-{k}\t{n}.{k}5\t{70 + k}\n" for k in range(1, 2 + n % 3)]
+        write.text(f"sub-{n}/sub-{n}_sessions.tsv", "session_id\tmood\tpulse\n" + "".join(rows))
+    found = read("*/*.tsv", scan="session_id")
+    assert list(found.table.loc["sub-1", "mood"]) == [1.15, 1.25]
+    assert list(found.sources.x[0].scans[:3]) == ["ses-1", "ses-1", "ses-2"]
+    with pytest.raises(ValueError, match=r"IDs repeat.*--scan session_id"):
+        read("*/*.tsv")
+
+
+@pytest.mark.parametrize("unknown", [0, 25])
+def test_an_annotation_may_skip_numbers(write, read, unknown):
+    entries = {0: ("unknown", unknown), 2: ("A", 50), 3: ("B", 70), 5: ("C", 90)}
+
+    def text(word):
+        return struct.pack(">i", len(word) + 1) + word.encode() + b"\0"
+
+    vertices = np.c_[range(4), [90, 70, unknown, 50]].astype(">i4").tobytes()
+    table = struct.pack(">3i", 1, -2, 6) + text("colours") + struct.pack(">i", 4)
+    for number, (name, red) in entries.items():
+        table += struct.pack(">i", number) + text(name) + struct.pack(">4i", red, 0, 0, 0)
+    write.path("lh.a.annot").write_bytes(struct.pack(">i", 4) + vertices + table)
+    found = read(write.surface("lh.p.gii", [1.0, 2, 3, 4]), atlas="lh.a.annot").table
+    assert found.iloc[0].to_dict() == {"L.A": 4, "L.B": 2, "L.C": 1}
 
 
 def test_a_region_that_one_person_lacks_is_missing_and_told(write, read):

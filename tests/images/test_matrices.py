@@ -83,7 +83,7 @@ def test_counts_of_zero_are_values_and_directed_edges_are_two(read):
     [
         (MATRIX.iloc[:3, :3], "has 3 parcels .* only one of them has S1"),
         (MATRIX + np.tri(4), "is not symmetric"),
-        (MATRIX.astype(object).replace(0.5, "err"), "row 'M1', column 'S1': 'err' is not a number"),
+        (MATRIX.astype(object).replace(0.5, "err"), "row 5, column 'M1': 'err' is not a number"),
         (MATRIX.iloc[:3], "is not a square matrix"),
     ],
 )
@@ -129,8 +129,8 @@ def test_rows_of_parcel_values_are_stacked_by_name(write, read):
     write.text("sub-2_reho.tsv", "A1\tM1\tV1\n0.6\t0.5\t0.4\n")
     assert_allclose(read("sub-*").table[NAMES[:3]], [[0.1, 0.2, np.nan], [0.4, 0.5, 0.6]])
     write.text("sub-3_reho.tsv", "A1\tM1\tV1\n0.6\tfailed\t0.4\n")
-    with pytest.raises(ValueError, match=r"sub-3_reho.tsv, column 'M1': 'failed' is not a number"):
-        read("sub-*")
+    with pytest.raises(ValueError, match=r"sub-3_reho.tsv, row 2, column 'M1': 'failed' is not"):
+        read("sub-*").sources.x[0].table.numbers(["M1"])
 
 
 def test_a_number_in_another_spelling_is_never_taken_as_missing(write, read):

@@ -80,7 +80,8 @@ def test_each_scan_has_its_noise_scale(people):
 
 
 def test_every_input_row_is_accounted_for(people):
-    x = people[["a"]].drop("p01").rename({"p02": "Total"})
+    x = people[["a"]].drop(["p01", "p02"])
+    x.loc["Total"] = x.sum()
     y = people["u"].drop(["p01", "p02", "p03"])
     about = people[["b"]].assign(b=people["b"].drop("p04"))
     account = load(x, y, about, confounds=("b",)).account

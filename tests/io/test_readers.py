@@ -128,7 +128,7 @@ def test_one_of_several_sheets_must_be_named(tmp_path):
     assert read_table(tmp_path / "t.xlsx#second").numbers(["a"]) == 2
 
 
-@pytest.mark.parametrize("name", ["t.xlsx", "t.parquet", "t.npy", "t.xls"])
+@pytest.mark.parametrize("name", ["t.xlsx", "t.parquet", "t.npy", "t.xls", "t.dta", "t.feather"])
 def test_a_damaged_or_foreign_file_is_named(read, name):
     with pytest.raises(ValueError, match=name):
         read(CLEAN, name)
@@ -225,12 +225,13 @@ def test_a_first_row_that_may_be_pandas_names_is_refused_or_plainly_names(read):
 
 
 @pytest.mark.parametrize(
-    ("name", "encoding"), [("толщина", "cp1251"), ("厚さ", "shift_jis"), ("grubość", "cp1250")]
+    ("name", "encoding"),
+    [("толщина", "cp1251"), ("厚さ", "shift_jis"), ("grubość", "cp1250"), ("Größe", "mac_roman")],
 )
-def test_another_encoding_is_asked_for(read, name, encoding):
+def test_another_encoding_can_be_named_and_the_one_used_is_told(read, name, encoding):
     content = f"id,{name}\ns1,1\n"
-    with pytest.raises(ValueError, match="--encoding"):
-        read(content.encode(encoding))
+    assert "read as Windows-1252; see --encoding" in read(content.encode(encoding)).notes[0]
+    assert not read(content.encode()).notes
     assert read(content.encode(encoding), encoding=encoding).columns == ["id", name]
     assert read(content.encode(), encoding=encoding).columns == ["id", name]
 
@@ -308,10 +309,9 @@ def test_one_western_word_is_enough(read, name):
         assert read(f"id,{name}\ns1,1\n".encode(encoding)).columns == ["id", name]
 
 
-@pytest.mark.parametrize("name", ["Größe", "durée", "Zürich"])
-def test_a_macintosh_file_is_not_garbled(read, name):
-    with pytest.raises(ValueError, match="--encoding"):
-        read(f"id,{name}\ns1,1\n".encode("mac_roman"))
+def test_an_accent_far_down_a_file_sets_its_encoding(read):
+    content = "id,site\n" + "s1,Bern\n" * 40_000 + "s2,Zürich\n"
+    assert read(content.encode("cp1252")).labels("site")[-1] == "Zürich"
 
 
 def test_a_note_may_hold_a_comma_and_a_line_break(read):
@@ -332,3 +332,52 @@ def test_a_sheet_of_an_old_workbook_can_be_named(tmp_path):
             sheet.write(*place, cell)
     book.save(tmp_path / "t.xls")
     assert read_table(expand([f"{tmp_path}/t.xls#second"])[0]).numbers(["a"]) == 2
+
+
+def test_stata_and_feather_read_like_text(tmp_path):
+    frame = pd.DataFrame(VALUES, columns=["age", "épaisseur"])
+    frame.insert(0, "subject", ["s1", "s2", "s3"])
+    frame.to_feather(tmp_path / "t.feather")
+    frame.to_stata(tmp_path / "t.dta", write_index=False, version=118)
+    assert_clean(read_table(tmp_path / "t.feather"))
+    assert_clean(read_table(tmp_path / "t.dta"))
+
+
+def test_another_binary_file_is_told_the_formats(read):
+    with pytest.raises(ValueError, match=r"t\.sav is not plain text. Tables are read from"):
+        read(b"$FL2@(#) SPSS DATA FILE" + bytes(range(256)), "t.sav")
+
+
+@pytest.mark.parametrize(
+    "descriptions",
+    ["Who,Age in years,In mm\n", "Who,Age,Thickness\n{ImportId:a},{ImportId:b},{ImportId:c}\n"],
+)
+def test_descriptions_under_the_header_are_skipped_and_told(read, descriptions):
+    table = read(CLEAN.replace("s1", descriptions + "s1"))
+    assert_clean(table)
+    assert "skipped the descriptions" in table.notes[0]
+
+
+@pytest.mark.parametrize("cells", ["NA,NA", "absent,absent", "old,NA", ","])
+def test_a_first_person_without_numbers_is_no_description(read, cells):
+    assert read(CLEAN.replace("s1", f"s0,{cells}\ns1")).labels("subject")[0] == "s0"
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_millions_in_one_column_show_the_thousands_of_another(read, mark):
+    content = "id\tv\thead\na\t4.471\t1.146.720\nb\t3.900\t987.120\n".replace(".", mark)
+    np.testing.assert_array_equal(read(content).numbers(["v"])[:, 0], [4471, 3900])
+
+
+def test_a_file_of_two_conventions_settles_nothing(read):
+    with pytest.raises(ValueError, match=r"'4\.471' is not a number with one reading"):
+        read("id\tv\thead\tage\na\t4.471\t1.146.720\t21.5\n").numbers(["v"])
+
+
+def test_addresses_show_no_thousands(read):
+    table = read("id,v,address\na,2.471,192.168.100.200\nb,2.512,10.0.0.1\n")
+    np.testing.assert_array_equal(table.numbers(["v"])[:, 0], [2.471, 2.512])
+
+
+def test_plain_ascii_gets_no_note_on_its_encoding(read):
+    assert not read('"stuid","math"\n' + '"s0001",300\n' * 9).notes

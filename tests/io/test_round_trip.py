@@ -48,7 +48,7 @@ def write_text(table, folder, rng):
         encoding = "utf-8"
     path = folder / str(rng.choice(["t.csv", "t.txt", "t.csv.gz"]))
     path.write_bytes((gzip.compress if path.suffix == ".gz" else bytes)(text.encode(encoding)))
-    return path
+    return path, "cp1251" if encoding == "cp1251" else None
 
 
 def write_binary(table, folder, rng):
@@ -63,7 +63,7 @@ def write_binary(table, folder, rng):
         for place, cell in np.ndenumerate(np.vstack([table.columns, table.astype(object)])):
             sheet.write(*place, "" if pd.isna(cell) else cell)
         book.save(path)
-    return path
+    return path, None
 
 
 @pytest.mark.parametrize(
@@ -74,9 +74,9 @@ def test_a_table_reads_back_the_same_or_is_refused(tmp_path, write, draws, share
     for seed in range(draws):
         rng = np.random.default_rng(seed)
         written = draw_table(rng)
-        path, numeric = write(written, tmp_path, rng), written.select_dtypes(float)
+        (path, encoding), numeric = write(written, tmp_path, rng), written.select_dtypes(float)
         try:
-            table = read_table(path)
+            table = read_table(path, encoding=encoding)
             assert table.columns == list(written), seed
             numbers = table.numbers(list(numeric))
         except ValueError as error:

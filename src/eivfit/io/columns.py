@@ -9,11 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
+from eivfit.arrays import Array
 from eivfit.io.log import Log
 from eivfit.io.messages import examples
 from eivfit.io.options import Selection
 from eivfit.io.sources import Source
 from eivfit.io.tables.identifiers import is_bookkeeping, named_like_id
+from eivfit.io.tables.positions import check_no_visits
 from eivfit.io.tables.table import Table, matching
 from eivfit.io.variables import Variable, indicators
 
@@ -27,7 +29,11 @@ _WHOLE_BRAIN = re.compile(
     r"|(.*[ _.-])?Whole_(hippocamp\w+|amygdala|thalamus|brainstem)|whole[ _.](left|right)",
     re.IGNORECASE,
 )
-# Dates that are numbers, as 20200131 and a workbook's count of days are.
+_SITE = re.compile(  # as the last word of a name, unlike iq_composite and site_distance
+    r"((?<![A-Za-z])|(?=[A-Z][a-z]))"
+    r"(?i:(site|scanner|center|centre|batch)[ _.-]?(id|no|nr|num|number|code)?)$"
+)
+# Only its name tells a workbook's count of days from a measurement.
 _DATE = re.compile(r"(?i:(^|[ _.-])((scan|exam|visit|birth)?date|dob)($|[ _.-]))|[a-z]Date$")
 
 
@@ -59,6 +65,10 @@ def choose_side(
         for source in sources
     ]
     categorical = [_picked(source.table, selection.categorical) for source in sources]
+    for source in sources:
+        if source.presumed and not selection.groups:
+            named = {*selection.x_columns, *selection.y_columns, *_picked(source.table, adjusting)}
+            check_no_visits(source.table, named)
     chosen: dict[Variable, None] = {}
     for pattern in patterns:
         names = pick(pattern, sources, f"--{side}-columns")
@@ -103,10 +113,10 @@ def choose_confounds(sources: Sequence[Source], selection: Selection, log: Log) 
         coded = _variables(table, name, file, name in _picked(table, selection.categorical))
         values = np.unique(table.column(name)[np.isfinite(table.column(name))])
         if len(coded) == 1 and len(values) > 2 and (values % 1 == 0).all():
-            if named_like_id(name) or re.search(r"(?i)site|scanner|cent(er|re)|batch", name):
+            if named_like_id(name) or _SITE.search(name):
                 coded = indicators(table, name, file)
                 log.note(f"The confound {name} was taken as {len(coded)} categories.")
-            elif len(values) <= 10:
+            elif len(values) <= 10 or np.array_equal(values, np.arange(len(values)) + 1):
                 log.note(
                     f"The confound {name} was taken as a number; for codes, use --categorical."
                 )
@@ -124,11 +134,20 @@ _TOTAL = "a whole-brain summary; name it to use it"
 def _doubt(table: Table, name: str) -> str | None:
     if is_bookkeeping(table, name):
         return "an ID or a row number"
-    if _DATE.search(name):
+    if _DATE.search(name) or _holds_dates(table.column(name)):
         return "a date; name it to use it"
     if table.is_text(name):
         return "text; name it to use it as categories"
     return _TOTAL if _WHOLE_BRAIN.fullmatch(name) else None
+
+
+def _holds_dates(values: Array) -> bool:
+    """Whether most numbers are days of the calendar, as 20200131 is."""
+    days = values[(values > 1900_00_00) & (values < 2100_00_00)]
+    if 2 * len(days) <= np.count_nonzero(values > 0):
+        return False
+    month, day = np.divmod(days % 1_00_00, 100)
+    return bool(np.isin(month, range(1, 13)).all() and np.isin(day, range(1, 32)).all())
 
 
 def _picked(table: Table, patterns: Sequence[str]) -> set[str]:

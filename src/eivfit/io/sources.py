@@ -1,6 +1,5 @@
 """A study's files, read and with every row assigned to a person and a scan."""
 
-import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -20,18 +19,18 @@ from eivfit.io.tables.codes import blank
 from eivfit.io.tables.identifiers import (
     check_orientation,
     id_columns,
-    may_be_id,
-    saved_index,
+    session_columns,
     split_visits,
     subject_keys,
 )
 from eivfit.io.tables.long import widen
+from eivfit.io.tables.positions import check_lengths, check_order
 from eivfit.io.tables.readers import read_table, table_in_memory
+from eivfit.io.tables.summaries import summary_rows
 from eivfit.io.tables.table import UNNAMED, Table
 
 ROLES = ("x", "y", "x_retest", "y_retest", "participants")
 SESSION = "session"
-_SUMMARY_ROWS = ("total", "totals", "sum", "mean", "average", "median", "sd", "std")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +42,7 @@ class Source:
     spelt: Array  # and as the file has it
     scans: Array | None  # None: a row holds for all of a person's scans
     skipped: tuple[tuple[int, str, str], ...] = ()  # rows that are nobody's: number, ID, reason
+    presumed: bool = False  # whether each row is taken for a person only for want of IDs
 
     @property
     def voxelwise(self) -> bool:
@@ -108,7 +108,9 @@ def load_sources(
     if not reading.by_position:
         plain, ids = _find_ids(plain, reading)
     if None in ids:
-        _check_positions(plain, ids, reading, log)
+        _check_positions(plain, ids, reading)
+        if len({table.source for table in plain}) > 1:
+            log.note("Rows were matched by their position, not by ID.")
     sources: dict[str, list[Source]] = {role: [] for role in ROLES}
     for (role, _), table, id_column in zip(tables, plain, ids, strict=True):
         sources[role].append(_source(table, id_column, role, reading, log))
@@ -147,11 +149,8 @@ def _with_index(table: Table) -> Table:
     return replace(table, text={UNNAMED: (table.rows - 1).astype(str).astype(object)} | table.text)
 
 
-def _check_positions(
-    tables: Sequence[Table], ids: Sequence[str | None], reading: Reading, log: Log
-) -> None:
+def _check_positions(tables: Sequence[Table], ids: Sequence[str | None], reading: Reading) -> None:
     """Rows are matched by position only if no table has IDs, and the tables line up."""
-    first = tables[0]
     if any(ids):
         having = next(table for table, name in zip(tables, ids, strict=True) if name)
         raise ValueError(
@@ -159,44 +158,18 @@ def _check_positions(
             f"{tables[ids.index(None)].source}. Name its ID column with --id, or add "
             "--by-position if the rows are in the same order"
         )
-    if not reading.by_position and (reading.id_pattern or reading.scan or reading.repeated_rows):
-        raise ValueError(f"found no ID column in {first.source}: name it with --id")
-    for table in tables:
-        if not reading.by_position and may_be_id(table):
-            raise ValueError(
-                f"{table.source}: is {table.names[0]!r} the subject ID? If so, name it with --id; "
-                "if it is a measurement, add --by-position"
-            )
-        if len(table.rows) != len(first.rows):
-            raise ValueError(
-                f"without IDs, rows are matched by position, but {first.source} has "
-                f"{len(first.rows)} filled rows and {table.source} has {len(table.rows)}"
-            )
-        if np.ptp(table.rows - first.rows):
-            raise ValueError(
-                f"without IDs, rows are matched by position, but {first.source} and {table.source} "
-                "have empty rows in different places: delete them, or write NA in them"
-            )
-        ours, theirs = saved_index(first), saved_index(table)
-        differ = (
-            ours
-            and theirs
-            and (np.argsort(first.column(ours)) != np.argsort(table.column(theirs))).any()
-        )
-        if differ and not reading.by_position:
-            raise ValueError(
-                f"{first.source} and {table.source} have row names in different orders. To match "
-                f"rows by them, add --id {shlex.join(dict.fromkeys([str(ours), str(theirs)]))}; "
-                "to ignore them, add --by-position"
-            )
-    if len({table.source for table in tables}) > 1:
-        log.note("Rows were matched by their position, not by ID.")
+    if not reading.by_position:
+        if reading.id_pattern or reading.scan or reading.repeated_rows:
+            raise ValueError(f"found no ID column in {tables[0].source}: name it with --id")
+        check_order(tables)
+    check_lengths(tables)
 
 
 def _source(table: Table, id_column: str | None, role: str, reading: Reading, log: Log) -> Source:
     if id_column is None:
         numbers = np.arange(1, len(table.rows) + 1).astype(str).astype(object)
-        return Source(blank(table, reading.missing), None, None, numbers, numbers, None)
+        table = blank(table, reading.missing)
+        return Source(table, None, None, numbers, numbers, None, presumed=not reading.by_position)
 
     if not reading.id_pattern and (visits := split_visits(table.labels(id_column))):
         derived = {id_column: visits[0]} | ({} if table.has(SESSION) else {SESSION: visits[1]})
@@ -234,7 +207,7 @@ def _with_ids(
         )
     reasons = np.full(len(labels), "", dtype=object)
     reasons[unmatched] = "--id-pattern does not match the ID"
-    reasons[[label.lower() in _SUMMARY_ROWS for label in labels]] = "a summary row, not a person"
+    reasons[summary_rows(table, labels)] = "a summary row, not a person"
     reasons[labels == ""] = "no ID"
     kept = reasons == ""
     skipped = tuple(zip(table.rows[~kept].tolist(), labels[~kept], reasons[~kept], strict=True))
@@ -252,7 +225,7 @@ def _check_unique(source: Source) -> None:
     keys = pd.DataFrame({"subject": source.subjects, "scan": "" if scans is None else scans})
     if (repeats := keys.duplicated().to_numpy()).any():
         rows = table.rows[(keys == keys[repeats].iloc[0]).all(axis=1).to_numpy()]
-        column = SESSION if table.has(SESSION) else "with the column that numbers them"
+        column = next(iter(session_columns(table)), "with the column that numbers them")
         fix = (
             f"If they are rescans, add --scan {column}, or --repeated-rows"
             if scans is None

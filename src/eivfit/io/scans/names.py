@@ -19,7 +19,7 @@ _SUFFIX = re.compile(
 _FREESURFER_FOLDERS = ("surf", "stats", "mri", "label")
 _ENTITIES = {"subject": "sub", "session": "ses", "run": "run"}
 # The values of these BIDS entities are free text, as in task-left or sub-RH01.
-_FREE_TEXT = re.compile(r"(?<![a-z0-9])(sub|ses|task|acq|contrast|cond|condition|dir)-[a-z0-9]+")
+_FREE_TEXT = re.compile(r"(?<![a-z0-9])(sub|ses|task|acq|contrast|cond|condition|dir)-[a-z0-9+]+")
 _STATED = (r"(?<![a-z0-9])hemi-([lr])(?:h|eft|ight)?(?![a-z0-9])", r"^([lr])h\.")
 _HINTED = (
     r"(?<![a-z0-9])([lr])h(?![a-z0-9])",
@@ -64,7 +64,7 @@ def side_in_format_1(path: Path) -> str:
 
 def entity(path: Path, key: str) -> str:
     """The last BIDS entity with this key in a path, such as ses-1; or nothing."""
-    found = re.findall(rf"(?<![A-Za-z]){key}-[A-Za-z0-9]+", str(path))
+    found = re.findall(rf"(?<![A-Za-z]){key}-[A-Za-z0-9+]+", str(path))
     return found[-1] if found else ""
 
 

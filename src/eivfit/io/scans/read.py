@@ -1,9 +1,10 @@
 """Turn files that hold one scan each into tables with a row for each scan."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from importlib.util import find_spec
-from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -20,10 +21,10 @@ from eivfit.io.scans.names import (
     suffix_of,
 )
 from eivfit.io.scans.parallel import read_each
-from eivfit.io.scans.rows import Row, stack_rows
+from eivfit.io.scans.rows import by_kind, stack
 from eivfit.io.scans.text import read_text
 from eivfit.io.space import Fitted
-from eivfit.io.tables.identifiers import named_like_id
+from eivfit.io.tables.identifiers import named_like_id, session_columns
 from eivfit.io.tables.table import Table
 
 MANY = 10  # files of one role, which are then more likely people than tables to be joined
@@ -40,8 +41,7 @@ def read_scans(
     texts = in_counting_order([path for path in paths if suffix_of(path) in _TEXT])
 
     tables = _read_images(images, side, reading, fitted) if images else []
-    rows = read_each(lambda path: read_stats(path, reading.measure), stats, "Reading files")
-    tables += stack_rows(rows, may_repeat)
+    tables += read_stats(stats, reading.measure, may_repeat)
     texts, from_texts = _read_texts(texts, side, reading, fitted)
     taken = {*images, *stats, *texts}
     return tables + from_texts, [path for path in paths if path not in taken]
@@ -66,32 +66,37 @@ def _read_texts(
     files = _of_people(paths, fitted)
     if not files:
         return [], []
-    labels = read_labels(reading)
-    first = read_text(files[0], labels, reading.encoding)
-    people = len({entity(path, "sub") or path for path in files})
-    if isinstance(first, Row) and people == 1 and any(map(named_like_id, first.values)):
-        return [], []  # an ordinary table, of one person to be predicted
-    if first is None:
-        if people < MANY or not entity(files[0], "sub"):
+    read = partial(read_text, labels=read_labels(reading), encoding=reading.encoding)
+    first, people = read(files[0]), len({entity(path, "sub") or path for path in files})
+    if isinstance(first, Table):
+        sessions = session_columns(first) or (reading.scan and first.match(reading.scan))
+        has_ids = any(named_like_id(name) for name in first.names if name not in (sessions or ()))
+        if len(first.rows) == 1:
+            ordinary = people == 1 and has_ids  # a table of one person, to be predicted
+        else:
+            ordinary = not entity(files[0], "sub") or (people < MANY and (has_ids or not sessions))
+        if ordinary:
             return [], []
-        raise ValueError(
-            f"{files[0]} is one person's file, but neither a square matrix nor one row of values. "
-            "For a time series, give its connectivity matrix"
-        )
 
-    def read(path: Path) -> Matrix | Row:
-        content = read_text(path, labels, reading.encoding)
-        if content is None or type(content) is not type(first):
-            shape = "a square matrix" if isinstance(first, Matrix) else "one row of values"
-            raise ValueError(f"{path} is not {shape}, as {files[0]} is")
+    def checked(path: Path) -> Any:
+        content = first if path == files[0] else read(path)
+        if isinstance(first, Matrix) != isinstance(content, Matrix):
+            odd, square = (path, files[0]) if isinstance(first, Matrix) else (files[0], path)
+            raise ValueError(f"{odd} is not a square matrix, as {square} is")
+        if isinstance(content, Table) and len(content.rows) > 1 and not sessions:
+            raise ValueError(
+                f"{path} is one person's file, and has several rows. If they are sessions, name "
+                "their column with --scan. For a time series, give its connectivity matrix"
+            )
         return content
 
-    contents = chain([first], read_each(read, files[1:], "Reading files"))
+    contents = read_each(checked, files, "Reading files")
     if isinstance(first, Matrix):
-        matrices = (content for content in contents if isinstance(content, Matrix))
-        return files, [_edge_table(matrices, files, side, reading, fitted)]
-    rows = (content for content in contents if isinstance(content, Row))
-    return files, stack_rows(rows, reading.repeated_rows or reading.by_position)
+        return files, [_edge_table(contents, files, side, reading, fitted)]
+    tables = dict(zip(files, contents, strict=True))
+    kinds = by_kind((path, table.columns) for path, table in tables.items())
+    may_repeat = reading.repeated_rows or reading.by_position
+    return files, [stack(kind, [tables[path] for path in kind], may_repeat) for kind in kinds]
 
 
 def _of_people(paths: list[Path], fitted: Fitted) -> list[Path]:

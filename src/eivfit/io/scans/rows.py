@@ -1,8 +1,7 @@
-"""Files that each hold one row of values, stacked into tables."""
+"""Tables that are each one person's, stacked."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,50 +12,46 @@ from eivfit.io.scans.names import describe, identify
 from eivfit.io.tables.table import Table
 
 
-@dataclass(frozen=True, eq=False)
-class Row:
-    path: Path
-    values: dict[str, float]
-    totals: dict[str, float] = field(default_factory=dict)  # which files of other kinds have too
-    words: dict[str, str] = field(default_factory=dict)  # cells that are no number
-
-
-def stack_rows(rows: Iterable[Row], may_repeat: bool) -> list[Table]:
-    """A table for each kind of file. Files are of one kind if they share most columns."""
-    kinds: list[list[Row]] = []
-    for row in rows:
-        for kind in kinds:
-            ours, theirs = row.values.keys(), kind[0].values.keys()
-            if 2 * len(ours & theirs) > min(len(ours), len(theirs)):
-                kind.append(row)
-                break
-        else:
-            kinds.append([row])
-    largest = max(kinds, key=len, default=[])
-    for kind in kinds:
-        if 2 * len(kind) < len(largest):
+def by_kind(columns: Iterable[tuple[Path, Sequence[str]]]) -> list[list[Path]]:
+    """Files, given with their columns, are of one kind if they share most of those."""
+    kinds: dict[frozenset[str], list[Path]] = {}
+    for path, names in columns:
+        own = frozenset(names)
+        alike = (kind for kind in kinds if 2 * len(own & kind) > min(len(own), len(kind)))
+        kinds.setdefault(next(alike, own), []).append(path)
+    largest = max(kinds.values(), key=len, default=[])
+    for kind, files in kinds.items():
+        if 2 * len(files) < len(largest):
             raise ValueError(
-                f"{kind[0].path} has other columns ({examples(kind[0].values)}) than "
-                f"{describe([row.path for row in largest])}: give the same files for each person"
+                f"{files[0]} has other columns ({examples(sorted(kind))}) than "
+                f"{describe(largest)}: give the same files for each person"
             )
-    return [_table(kind, may_repeat) for kind in kinds]
+    return list(kinds.values())
 
 
-def _table(rows: Sequence[Row], may_repeat: bool) -> Table:
-    files = [row.path for row in rows]
-    source, text = describe(files), identify(files, may_repeat)
-    filled = [row.values | row.totals for row in rows]
-    times = Counter(name for row in filled for name in row)
-    worded = Counter(name for row in rows for name in row.words)
-    check_values(source, len(rows) * len(times))
-    columns = list(times)
-    values = np.array([[row.get(name, np.nan) for name in columns] for row in filled], dtype=float)
-    for name in worded:
-        if not np.isnan(values[:, columns.index(name)]).all():
-            row = next(row for row in rows if name in row.words)
-            raise ValueError(f"{row.path}, column {name!r}: {row.words[name]!r} is not a number")
-        text[name] = np.array([row.words.get(name, "") for row in rows], dtype=object)
-    text = {name: cells for name, cells in text.items() if name in worded or name not in times}
-    absent = most_often(times, [len(rows) - number for number in times.values()], "file")
-    notes = [f"{source}: missing from some files are {absent}."] if absent else []
-    return Table(source, columns, values, np.arange(1, len(rows) + 1), text, tuple(notes))
+def stack(files: Sequence[Path], tables: Sequence[Table], may_repeat: bool) -> Table:
+    """The files' tables as one, with columns matched by name, and IDs taken from the paths."""
+    source, sizes = describe(files), [len(table.rows) for table in tables]
+    times = Counter(name for table in tables for name in table.columns)
+    check_values(source, sum(sizes) * len(times))
+    position = {name: index for index, name in enumerate(times)}
+    values = np.full((sum(sizes), len(times)), np.nan)
+    ids = identify(files, may_repeat)
+    text = {name: np.repeat(cells, sizes) for name, cells in ids.items() if name not in times}
+    for table, end in zip(tables, np.cumsum(sizes), strict=True):
+        rows = slice(end - len(table.rows), end)
+        values[rows, [position[name] for name in table.columns]] = table.values
+        for name, cells in table.text.items():
+            if name not in text:
+                text[name] = np.full(len(values), "", dtype=object)
+            text[name][rows] = cells
+    notes = list(tables[0].notes)
+    if absent := most_often(times, [len(files) - number for number in times.values()], "file"):
+        notes.append(f"{source}: missing from some files are {absent}.")
+    origins = [f"{table.source}, row {row}" for table in tables for row in table.rows]
+    numbers = np.arange(1, len(values) + 1)
+    return Table(source, list(times), values, numbers, text, tuple(notes), origins=origins)
+
+
+def one_row(path: Path, values: Mapping[str, float]) -> Table:
+    return Table(str(path), list(values), np.array([[*values.values()]]), np.array([1]))

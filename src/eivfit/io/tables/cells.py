@@ -11,12 +11,13 @@ import pyarrow.compute as pc
 
 from eivfit.arrays import Array
 from eivfit.io.tables.spelling import (
+    Marks,
     as_cells,
+    file_marks,
     is_missing,
     matches,
     parse_numbers,
     plain_numbers,
-    usual_mark,
 )
 from eivfit.io.tables.table import column_blocks
 
@@ -34,8 +35,9 @@ def parse_blocks(blocks: Iterator[pa.Array], ids: Array, semicolons: bool, sampl
     width, first = len(ids), next(blocks)
     sample = pc.utf8_trim_whitespace(first[: sampled * width])
     column = np.arange(len(sample)) % width
-    mark = usual_mark(sample, column, semicolons)
-    unread = np.isnan(parse_numbers(sample, column, mark)) | np.isnan(plain_numbers(sample, mark))
+    marks = file_marks(sample, column, semicolons)
+    unread = np.isnan(parse_numbers(sample, column, marks))
+    unread |= np.isnan(plain_numbers(sample, marks.decimal))
     words = (unread & ~is_missing(sample)) | matches(sample, r"0\d.*|\d{16,}")  # 007 is not 7
     is_text = ids | words.reshape(-1, width).any(axis=0) | unread.reshape(-1, width).all(axis=0)
 
@@ -44,14 +46,14 @@ def parse_blocks(blocks: Iterator[pa.Array], ids: Array, semicolons: bool, sampl
     for cells in chain([first], blocks):
         values, kept = np.full(len(cells), np.nan), np.tile(is_text, len(cells) // width)
         plain = ~kept & ~is_missing(cells)
-        values[plain] = plain_numbers(cells.filter(plain), mark)
+        values[plain] = plain_numbers(cells.filter(plain), marks.decimal)
         kept |= plain & np.isnan(values)
         places.append(len(stored) // values.itemsize + np.flatnonzero(kept))
         texts.append(pc.utf8_trim_whitespace(cells.filter(kept)))
         stored += values.data
     row, column = np.divmod(np.concatenate(places), width)
     numbers = np.frombuffer(stored).reshape(-1, width)
-    return _with_text(numbers, row, column, pa.concat_arrays(texts), mark)
+    return _with_text(numbers, row, column, pa.concat_arrays(texts), marks)
 
 
 def parse_frame(frame: pd.DataFrame) -> Cells:
@@ -68,13 +70,13 @@ def parse_frame(frame: pd.DataFrame) -> Cells:
     is_float = np.array([isinstance(c, float) for c in mixed.flat], bool).reshape(mixed.shape)
     values[:, others] = np.where(is_float, mixed, np.nan)
     row, column = np.nonzero(~is_float & pd.notna(mixed))
-    spelt = [str(int(cell) if isinstance(cell, bool) else cell) for cell in mixed[row, column]]
-    return _with_text(values, row, others[column], as_cells(spelt), ".")
+    cells = as_cells([str(int(c) if isinstance(c, bool) else c) for c in mixed[row, column]])
+    return _with_text(values, row, others[column], cells, file_marks(cells, column))
 
 
-def _with_text(values: Array, row: Array, column: Array, cells: pa.Array, mark: str) -> Cells:
+def _with_text(values: Array, row: Array, column: Array, cells: pa.Array, marks: Marks) -> Cells:
     """Add cells of text to `values`, each at its row and column."""
-    values[row, column] = parse_numbers(cells, column, mark)
+    values[row, column] = parse_numbers(cells, column, marks)
     worded, position = np.unique(column, return_inverse=True)
     text = np.full((len(worded), len(values)), "", dtype=object)
     text[position, row] = cells.to_numpy(zero_copy_only=False)

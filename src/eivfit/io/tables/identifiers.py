@@ -26,11 +26,11 @@ _OTHER_ID = re.compile(r"(?i:(^|[ _.-])id($|[ _.-]))|[a-z](ID|Id)$")
 _SAVED_INDEX = re.compile(r"\(unnamed\)|unnamed: [\d.]+|\.\.\.1", re.I)
 _ROW_NUMBER = re.compile(rf"{_SAVED_INDEX.pattern}|index|row|no\.?|nr\.?|#|x", re.I)
 # Not `ses`, which is as often socioeconomic status.
-_SESSION = re.compile(r"(session|visit|run|timepoint)([ _.-]?(no|nr|num|number))?", re.I)
+_SESSION = re.compile(r"(session|visit|run|timepoint)([ _.-]?(id|no|nr|num|number))?", re.I)
 _A_PERSON = re.compile(r"sub-\w+|(sub|subj|subject|participant|patient)[ _-]?\d+", re.I)
 _A_REGION = re.compile(r"([lr]h|left|right|ctx)[ _.-][a-z].*|(roi|region|parcel)[ _-]?\d+", re.I)
 # FreeSurfer's longitudinal VISIT.long.PERSON, and BIDS's PERSON_ses-1.
-_VISITS = (r"^.+\.long\.(.+)$", r"^(sub-[A-Za-z0-9]+)_(?:ses|run)-.+$")
+_VISITS = (r"^.+\.long\.(.+)$", r"^(sub-[A-Za-z0-9+]+)_(?:ses|run)-.+$")
 
 
 class _Candidate(NamedTuple):
@@ -44,6 +44,10 @@ def named_like_id(name: str) -> bool:
     return bool(_SUBJECT.fullmatch(name) or _OTHER_ID.search(name))
 
 
+def session_columns(table: Table) -> list[str]:
+    return [name for name in table.names if _SESSION.fullmatch(name)]
+
+
 def is_bookkeeping(table: Table, name: str) -> bool:
     """Whether a column identifies, or counts, people, sessions or rows."""
     labelling = named_like_id(name) or _SESSION.fullmatch(name)
@@ -54,9 +58,9 @@ def is_row_number(table: Table, name: str) -> bool:
     """Whether a column counts the rows, in any order, or is the index that R or pandas saved."""
     values = table.column(name)
     if _ROW_NUMBER.fullmatch(name):
-        return bool(_SAVED_INDEX.fullmatch(name)) or _is_serial(values)
+        return bool(_SAVED_INDEX.fullmatch(name)) or is_serial(values)
     size = len(values)
-    return size > 2 and 0 <= values[0] <= size and _is_serial(values, within=size)
+    return size > 2 and 0 <= values[0] <= size and is_serial(values, within=size)
 
 
 def subject_keys(labels: Array, pattern: str | None) -> Array:
@@ -123,19 +127,6 @@ def check_orientation(tables: Sequence[Table], ids: Sequence[str | None]) -> Non
             )
 
 
-def saved_index(table: Table) -> str | None:
-    """The first column, if it is the row names that R or pandas saved."""
-    first = table.names[0]
-    return first if _ROW_NUMBER.fullmatch(first) and _is_serial(table.column(first)) else None
-
-
-def may_be_id(table: Table) -> bool:
-    """Whether a table's first column holds distinct whole numbers of unknown meaning."""
-    first = table.names[0]
-    unknown = not (table.numbered or table.space or is_row_number(table, first))
-    return unknown and _is_serial(table.column(first))
-
-
 def _people(labels: pa.Array) -> pa.Array:
     for visit in _VISITS:
         labels = pc.replace_substring_regex(labels, visit, r"\1")
@@ -163,8 +154,8 @@ def _candidates(table: Table, named: Sequence[str], times: Counter[str]) -> list
         name
         for name in (alike if certain else names)
         if (times[name] > 1 or name == UNNAMED)
-        and _is_serial(table.column(name))
-        and not (_ROW_NUMBER.fullmatch(name) and _is_serial(table.column(name), len(table.rows)))
+        and is_serial(table.column(name))
+        and not (_ROW_NUMBER.fullmatch(name) and is_serial(table.column(name), len(table.rows)))
         and not table.numbered
     ]
     likely = certain or [name for name in alike if _tells_apart(table, name)]
@@ -233,7 +224,7 @@ def _tells_apart(table: Table, name: str) -> bool:
     return 2 * distinct > rows or (name == table.names[0] and distinct > max(10, rows / 10))
 
 
-def _is_serial(values: Array, within: int | None = None) -> bool:
+def is_serial(values: Array, within: int | None = None) -> bool:
     """Whether the values are distinct whole numbers: if `within` is given, 0 or 1 to that many."""
     start = values[:20].tolist()  # most columns fail here, at little cost
     if not all(value.is_integer() for value in start) or len(set(start)) < len(start):

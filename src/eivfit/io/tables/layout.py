@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from typing import Self, TypeVar
 from unicodedata import normalize
 
@@ -27,6 +27,7 @@ class Layout:
     top: int  # the number of the first row that is no title
     first: list[str]  # that row's cells, one for each column
     below: list[list[str]]  # the next few filled rows
+    numbers: list[int]  # theirs
     titled: bool
 
     @classmethod
@@ -41,7 +42,8 @@ class Layout:
             first = ["", *first]
         width = max(filled_width(first), min(map(len, [first, *below])))
         first = [normalize("NFC", cell.strip()) for cell in first[:width]]
-        return cls(source, top, first, below, titles > 0)
+        numbers = [number for number, _ in head[titles + 1 :]]
+        return cls(source, top, first, below, numbers, titles > 0)
 
     def fit(self, number: int, cells: list[Cell]) -> list[Cell]:
         """A row less any empty cells past the last column. Any other width is an error."""
@@ -67,7 +69,10 @@ def build_table(layout: Layout, read_body: ReadBody) -> Table:
         notes.append(f"{source} has no header, so its columns are numbered.")
     elif not layout.below:
         raise ValueError(f"{source} has a header but no rows")
-    rows, (values, text) = read_body(top if numbered else top + 1)
+    start = top if numbered else layout.numbers[_count_descriptions(layout.below)]
+    if not numbered and start > layout.numbers[0]:
+        notes.append(f"{source}: skipped the descriptions between the header and row {start}.")
+    rows, (values, text) = read_body(start)
 
     used = [
         j
@@ -97,6 +102,17 @@ def _count_titles(rows: list[list[str]]) -> int:
         if filled_width(cells) > 1:
             return index if any(map(str.isalpha, "".join(cells))) else 0
     return 0
+
+
+def _count_descriptions(rows: list[list[str]]) -> int:
+    """Rows without a number describe the columns if they have several words above numbers."""
+    count = next((i for i, row in enumerate(rows[:4]) if np.isfinite(loose_numbers(row)).any()), 0)
+    for row in rows[:count]:
+        numeric = np.isfinite(loose_numbers(rows[count]))
+        words = as_cells(compress(row, numeric))
+        if is_missing(words).any() or len(words.unique()) < 2:
+            return 0
+    return count
 
 
 def _starts_with_data(layout: Layout) -> bool:

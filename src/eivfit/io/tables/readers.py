@@ -1,10 +1,9 @@
-"""Read a table from a text file, a workbook, Parquet, .npy, or a DataFrame or array."""
+"""Read a table from a text file, a workbook or another binary file, or a DataFrame or array."""
 
 import gzip
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
@@ -13,32 +12,42 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from eivfit.io.limits import check_values
+from eivfit.io.limits import MAX_PARSED_BYTES, check_size, check_values
 from eivfit.io.paths import split_sheet
 from eivfit.io.tables.cells import parse_frame
 from eivfit.io.tables.codes import without_missing_words
-from eivfit.io.tables.layout import build_table
 from eivfit.io.tables.table import UNNAMED, Table, numbered_columns
 from eivfit.io.tables.text import TextFile
 from eivfit.io.tables.workbooks import read_workbook
 
-_OTHER_FORMATS = (".ods", ".mat", ".sav", ".dta", ".rds", ".npz", ".zip")
+_DAMAGED = (gzip.BadGzipFile, zlib.error, EOFError, zipfile.BadZipFile, pa.ArrowException)
 
 
-def read_table(path: Path, not_missing: Sequence[str] = (), encoding: str | None = None) -> Table:
-    suffix = split_sheet(path)[0].suffix.lower()
-    if suffix in _OTHER_FORMATS:
-        raise ValueError(f"{path}: {suffix} files are not read; save the table as CSV or xlsx")
-    with naming_faults(path):
-        if suffix in (".xlsx", ".xlsm", ".xls"):
-            table = read_workbook(path)
-        elif suffix == ".parquet":
-            table = _parquet(path)
-        elif suffix == ".npy":
-            table = _npy(path)
-        else:
-            file = TextFile(path, encoding)
-            table = build_table(file.layout, file.read_body)
+def read_table(
+    path: Path,
+    not_missing: Sequence[str] = (),
+    encoding: str | None = None,
+    sampled: int | None = None,
+) -> Table:
+    """A file's table. In text, the first `sampled` rows show how numbers are spelt."""
+    try:
+        match split_sheet(path)[0].suffix.lower():
+            case ".xlsx" | ".xlsm" | ".xls":
+                table = read_workbook(path)
+            case ".parquet":
+                table = _arrow(path, "parquet")
+            case ".feather" | ".arrow":
+                table = _arrow(path, "feather")
+            case ".dta":
+                table = _stata(path)
+            case ".npy":
+                table = _npy(path)
+            case _:
+                table = TextFile(path, encoding or "cp1252").table(sampled)
+    except _DAMAGED as error:
+        raise ValueError(f"{path} cannot be read as {path.suffix or 'text'}: {error}") from None
+    except UnicodeError as error:
+        raise ValueError(f"{path}: {error}. Name its encoding with --encoding") from None
     return without_missing_words(table, not_missing)
 
 
@@ -56,28 +65,25 @@ def table_in_memory(data: object, name: str, not_missing: Sequence[str] = ()) ->
     return replace(table, in_memory=True, index=index, categorical=categorical)
 
 
-@contextmanager
-def naming_faults(path: Path) -> Iterator[None]:
-    """Turn what the libraries raise on a damaged file into an error that names it."""
-    try:
-        yield
-    except (gzip.BadGzipFile, zlib.error, EOFError, zipfile.BadZipFile, pa.ArrowException) as error:
-        raise ValueError(f"{path} cannot be read as {path.suffix or 'text'}: {error}") from None
-    except UnicodeError as error:
-        raise ValueError(f"{path}: {error}. Name its encoding with --encoding") from None
+def _arrow(path: Path, kind: str) -> Table:
+    from pyarrow.dataset import dataset
 
-
-def _parquet(path: Path) -> Table:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    file = pq.ParquetFile(path)
-    check_values(path, file.metadata.num_rows * file.metadata.num_columns, bytes_each=32)
+    file = dataset(path, format=kind)
+    check_values(path, file.count_rows() * len(file.schema), bytes_each=32)
     # Integers stay whole beside missing values: long IDs lose digits as floats.
     options = {"integer_object_nulls": True, "split_blocks": True, "self_destruct": True}
-    table = _from_frame(file.read().to_pandas(**options), str(path))
+    table = _from_frame(file.to_table().to_pandas(**options), str(path))
     pa.default_memory_pool().release_unused()  # or Arrow keeps as much again for itself
     return table
+
+
+def _stata(path: Path) -> Table:
+    check_size(path, path.stat().st_size, MAX_PARSED_BYTES, "bytes", "save it as Parquet or .npy")
+    try:
+        frame = pd.read_stata(path)
+    except Exception as error:  # pandas raises whatever its parser meets
+        raise ValueError(f"{path} cannot be read as a Stata file: {error}") from None
+    return _from_frame(frame, str(path))
 
 
 def _npy(path: Path) -> Table:

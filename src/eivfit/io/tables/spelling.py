@@ -1,6 +1,7 @@
 """How numbers and missing values are spelt. Cells are Arrow arrays of text."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -49,12 +50,18 @@ def loose_numbers(texts: Iterable[str]) -> Array:
     return plain_numbers(as_cells([text.replace(",", ".").replace("−", "-") for text in texts]))
 
 
-def parse_numbers(cells: pa.Array, column: Array, usual_mark: str = ".") -> Array:
+class Marks(NamedTuple):
+    """A file's convention. A mark is empty where the file leaves it open."""
+
+    decimal: str
+    thousands: str
+
+
+def parse_numbers(cells: pa.Array, column: Array, marks: Marks) -> Array:
     """Each cell's number, in any spelling that has one reading, or NaN. `column` is each cell's.
 
     2,210 and 2.210 may be decimals or thousands. Another cell of the column settles which, as 2,5
-    and 4,471.0 do. Failing that, they are decimals if theirs is the file's `usual_mark`, unless the
-    column also holds a number like 831.
+    and 4,471.0 do. Failing that, the file's `marks` do; but beside 831, they are never decimals.
     """
     numbers = np.full(len(cells), np.nan)
     spaced = rf"\d{{1,3}}({_SPACING}\d{{3}})+([.,]\d+)?"
@@ -79,19 +86,30 @@ def parse_numbers(cells: pa.Array, column: Array, usual_mark: str = ".") -> Arra
         sure_decimal, sure_grouped = decimal[mark] & ~grouped[mark], grouped[mark] & ~decimal[mark]
         shows_decimals = in_column(sure_decimal | (grouped[other] & ~decimal[other]))
         shows_groups = in_column(sure_grouped)
-        usual = (mark == usual_mark) & ~hundreds & ~in_column(decimal[other] & ~grouped[other])
-        read(sure_decimal | (decimal[mark] & (shows_decimals | usual) & ~shows_groups), mark)
+        settled = shows_decimals | shows_groups | in_column(decimal[other] & ~grouped[other])
+        shows_decimals |= ~settled & (mark == marks.decimal) & ~hundreds
+        shows_groups |= ~settled & (mark == marks.thousands)
+        read(sure_decimal | (decimal[mark] & shows_decimals & ~shows_groups), mark)
         read(sure_grouped | (grouped[mark] & shows_groups & ~shows_decimals), other)
     return numbers
 
 
-def usual_mark(cells: pa.Array, column: Array, semicolons: bool) -> str:
-    """The decimal mark that a file's columns show it to have; empty if they leave it open."""
-    point, comma = (_may_be_decimal(cells, mark) & ~_may_be_grouped(cells, mark) for mark in ".,")
+def file_marks(cells: pa.Array, column: Array, semicolons: bool = False) -> Marks:
+    """The convention that the numbers with only one reading show."""
+    decimal = {mark: _may_be_decimal(cells, mark) for mark in ".,"}
+    grouped = {mark: _may_be_grouped(cells, mark) for mark in ".,"}
+    point, comma = (decimal[mark] & ~grouped[mark] for mark in ".,")
+    spelt = np.any([*decimal.values(), *grouped.values()], axis=0)
+    dotted = np.isin(column, column[~spelt & matches(cells, r"[\d.,]+[.,]\d+")])  # as 10.0.0.1
+    grouping = [mark for mark in ".," if (grouped[mark] & ~decimal[mark] & ~dotted).any()]
+    if len(grouping) == 1 and not (point if grouping == ["."] else comma).any():
+        return Marks(_OTHER_MARK[grouping[0]], grouping[0])
     if len(np.unique(column[point])) >= max(len(np.unique(column[comma])), semicolons):
-        return "."
-    no_lists = comma & ~matches(cells, r"\d,\d")  # 1,2 may be the runs 1 and 2
-    return "," if not point.any() and (semicolons or no_lists.any()) else ""
+        usual = "."
+    else:
+        no_lists = comma & ~matches(cells, r"\d,\d")  # 1,2 may be the runs 1 and 2
+        usual = "," if not point.any() and (semicolons or no_lists.any()) else ""
+    return Marks("" if usual in grouping else usual, "")
 
 
 def _may_be_decimal(cells: pa.Array, mark: str) -> Array:

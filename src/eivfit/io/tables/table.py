@@ -43,6 +43,7 @@ class Table:
     index: str | None = None  # the column that was a DataFrame's index
     categorical: frozenset[str] = frozenset()  # the columns that a DataFrame typed as categories
     numbered: bool = False  # whether the columns had no names
+    origins: Sequence[str] = ()  # by row number, its file and row there, if files were stacked
 
     def __post_init__(self) -> None:
         if len(self.position) < len(self.columns):
@@ -98,7 +99,7 @@ class Table:
         words = int(np.count_nonzero(~matches(cells, _MEANT_AS_NUMBER) | matches(cells, _DATE)))
         return 2 * words > len(rows) + int(np.count_nonzero(~np.isnan(self.column(name))))
 
-    def numbers(self, names: Sequence[str]) -> Array:
+    def numbers(self, names: Sequence[str], finite: bool = True) -> Array:
         """Numeric columns. Any other filled cell is an error."""
         for name in filter(self.text.__contains__, names):
             if len(rows := self._unread(name)):
@@ -110,7 +111,7 @@ class Table:
                     "-1234.5, or pass it to --missing if it marks a missing value"
                 )
         values = self.values[:, [self.position[name] for name in names]]
-        if (infinite := np.isinf(values)).any():
+        if finite and (infinite := np.isinf(values)).any():
             row, column = np.argwhere(infinite)[0]
             raise ValueError(f"{self.where(row, names[column])}: the value is infinite")
         return values
@@ -120,7 +121,9 @@ class Table:
             raise ValueError(f"{self.where(int(empty.argmax()), name)} is empty")
 
     def where(self, row: int, name: str) -> str:
-        return f"{self.source}, row {self.rows[row]}, column {name!r}"
+        number = self.rows[row]
+        line = self.origins[number - 1] if self.origins else f"{self.source}, row {number}"
+        return f"{line}, column {name!r}"
 
     def take(self, rows: Array) -> Self:
         text = {name: cells[rows] for name, cells in self.text.items()}

@@ -5,6 +5,7 @@ import gzip
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -19,33 +20,35 @@ from eivfit.io.limits import MAX_PARSED_BYTES, check_size
 from eivfit.io.messages import progress
 from eivfit.io.tables.cells import Cells, parse_blocks
 from eivfit.io.tables.identifiers import named_like_id
-from eivfit.io.tables.layout import HEAD, Layout
-from eivfit.io.tables.table import BLOCK
+from eivfit.io.tables.layout import HEAD, Layout, build_table
+from eivfit.io.tables.table import BLOCK, Table
 
 _SEPARATOR = "\0"  # between the cells of a row, once their quotes are gone: no text holds it
 _BLANK = f"{_SEPARATOR} \t\n\xa0"
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16")
-# What words in other encodings tend to become in Windows-1252, and Western words do not.
-_GARBLED = re.compile(
-    r"\ufffd"  # a byte that it lacks
-    r"|[^\0-\xa0“”‘’«»]{3}"  # Cyrillic, Greek and East Asian words
-    r"|[œ£š][§À-ÿ]|[A-Za-z][ŠŽŸŒ]|[a-z][§‡ˆ‰”³¹¿][a-zà-ÿ]"  # Polish, and Excel's CSV for Macintosh
-)
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16")
 
 
 class TextFile:
     """A file's delimiter and layout. `encoding` applies unless the file is Unicode."""
 
-    def __init__(self, path: Path, encoding: str | None) -> None:
+    def __init__(self, path: Path, encoding: str) -> None:
         name = path.name.lower()
         self.path, self._open = path, gzip.open if name.endswith(".gz") else open
         with self._open(path, "rb") as raw:
             size = raw.seek(0, io.SEEK_END)
             check_size(path, size, MAX_PARSED_BYTES, "bytes", "save it as Parquet or .npy")
             raw.seek(0)
-            chunks = iter(lambda: raw.read(2**16) + raw.readline(), b"")
-            telling = b"".join(islice((chunk for chunk in chunks if not chunk.isascii()), 3))
-        self.encoding = _encoding(path, telling, encoding)
+            self.encoding = chardet.detect(
+                raw.read(),
+                max_bytes=size + 1,
+                include_encodings=(*_UNICODE, encoding),
+                no_match_encoding=encoding,
+            )["encoding"]
+        if self.encoding is None:
+            raise ValueError(
+                f"{path} is not plain text. Tables are read from text, xlsx, xls, Parquet, "
+                "Feather, .dta and .npy files: save it as one of these, with its usual suffix"
+            )
         with self._open(path, "rt", encoding=self.encoding) as file:
             head = list(islice(file, HEAD))
         spaces = "" if name.removesuffix(".gz").endswith((".csv", ".tsv")) else " "
@@ -57,11 +60,16 @@ class TextFile:
         rows = ((number, row.split(_SEPARATOR)) for number, row in self._rows())
         self.layout = Layout.of(str(path), rows, row_names)
 
-    def read_body(self, start: int, sampled: int | None = None) -> tuple[Array, Cells]:
-        """The filled rows from the row `start` on: their numbers, and their cells.
+    def table(self, sampled: int | None = None) -> Table:
+        """The first `sampled` rows, or else a block's, show how the file spells its numbers."""
+        table = build_table(self.layout, lambda start: self._read_body(start, sampled))
+        if str(self.encoding).lower() in _UNICODE:
+            return table
+        note = f"{self.path} is not Unicode, and was read as {self.encoding}; see --encoding."
+        return replace(table, notes=(note, *table.notes))
 
-        The first `sampled` rows, or else a whole block's, show how the file spells its numbers.
-        """
+    def _read_body(self, start: int, sampled: int | None) -> tuple[Array, Cells]:
+        """The filled rows from the row `start` on: their numbers, and their cells."""
         header = self.layout.first
         numbers: list[int] = []
         size = max(10, BLOCK // len(header))
@@ -121,18 +129,3 @@ class TextFile:
             )
         unquoted = line[end:].rstrip("\n").replace(delimiter, _SEPARATOR)
         return _SEPARATOR.join(cells) + unquoted, reader.line_num
-
-
-def _encoding(path: Path, sample: bytes, given: str | None) -> str:
-    """Unicode, or else `given` or Windows-1252. A table's few words tell no others apart."""
-    sample += b"\n"  # or a last byte would pass for UTF-8 that was cut short
-    among = (*_UNICODE, "cp1252")
-    found = chardet.detect(sample, max_bytes=len(sample), include_encodings=among)["encoding"]
-    if found and found.lower() in _UNICODE:
-        return found
-    if not given and (garbled := _GARBLED.search(sample.decode("cp1252", "replace"))):
-        raise ValueError(
-            f"{path} is not UTF-8 text, and as Windows-1252 it would have {garbled[0]!r}. Name "
-            "its encoding with --encoding (cp1251, mac_roman, cp1252, …), or save it in UTF-8"
-        )
-    return given or "cp1252"

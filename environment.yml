@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
+  - python=3.14
   - pip
   # Snakemake is not on conda-forge, and one lock file gives every user the same versions.
   - pip:

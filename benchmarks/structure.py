@@ -167,7 +167,7 @@ def focal(draws: Draws) -> Rows:
             fits = [kind().fit(X, residuals + X[:, :1] * slopes).coef_[:, 0] for kind in models]
             shares.append([fit @ slopes / (slopes @ slopes) for fit in fits])
         low, mean, high = (f(shares, axis=0) for f in (np.min, np.mean, np.max))
-        yield [name, *map("{:.2f} ({:.2f} to {:.2f})".format, mean, low, high)]
+        yield [name, *map("{:.2f} ({:.2f} to {:.2f})".format, mean, low, high, strict=False)]
 
 
 def real(draws: Draws) -> Rows:

@@ -77,7 +77,7 @@ class StudyResult(StudyRecord):
         return [statement.headline for statement in answer(self)]
 
     def predict(
-        self, X: "Data | Sequence[Data]", *, exact: bool = False, **options: Any
+        self, X: Data | Sequence[Data], *, exact: bool = False, **options: Any
     ) -> pd.DataFrame:
         """Predict the responses of new people, as `eivfit predict` does.
 

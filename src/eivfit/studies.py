@@ -31,8 +31,8 @@ MOST_WARNINGS = 3
 
 
 def fit_study(
-    X: "Data | Sequence[Data]", Y: "Data | Sequence[Data]", *, seed: int = 0, **options: Any
-) -> "StudyResult":
+    X: Data | Sequence[Data], Y: Data | Sequence[Data], *, seed: int = 0, **options: Any
+) -> StudyResult:
     """Estimate the effects of X on Y, corrected for measurement error and missing values.
 
     This is `eivfit fit` for Python. It writes nothing until the result is saved.
@@ -76,7 +76,7 @@ def fit_study(
         return _fit(StudySpec.from_mapping({**options, "x": X, "y": Y}), seed, lambda line: None)
 
 
-def run_study(spec: StudySpec, out: Path, seed: int) -> "StudyResult":
+def run_study(spec: StudySpec, out: Path, seed: int) -> StudyResult:
     """Fit a study and save it in `out`, with notes on standard error as they arise."""
     check_folder(out, RESULT_FILES, spec.files())
     result = _fit(spec, seed, lambda line: print(line, file=sys.stderr))
@@ -100,7 +100,7 @@ def run_prediction(model: Path, options: Mapping[str, Any], out: Path, exact: bo
     return [*log.lines(), f"Wrote {count(len(table), 'row')} to {out}"]
 
 
-def _fit(spec: StudySpec, seed: int, tell: Callable[[str], None]) -> "StudyResult":
+def _fit(spec: StudySpec, seed: int, tell: Callable[[str], None]) -> StudyResult:
     spec.files()  # a misspelt file fails now, and not after the others are read
     log = Log()
     sources = load_sources(Inputs.of(spec), Reading.of(spec), log)
@@ -128,7 +128,7 @@ def _fit(spec: StudySpec, seed: int, tell: Callable[[str], None]) -> "StudyResul
     return StudyResult(analysis, spec, seed, sources, log)
 
 
-def _errors(spec: StudySpec, covariates: Sequence[Variable]) -> "Errors | None":
+def _errors(spec: StudySpec, covariates: Sequence[Variable]) -> Errors | None:
     from eivfit.moments.noise import stated_noise
     from eivfit.study.preparation.noise import Errors
 

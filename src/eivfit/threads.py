@@ -3,17 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import current_thread
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
-
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
 
 MOST_THREADS = 4  # each holds its own piece in memory
 
 
-def in_threads(
+def in_threads[Piece, Result](
     function: Callable[[Piece], Result], pieces: Sequence[Piece], most: int = MOST_THREADS
 ) -> Iterator[Result]:
     """The results in the order of the pieces, so that no sum depends on the number of cores.

@@ -18,7 +18,9 @@ Columns = Sequence[Any] | Array | None
 def name_columns(flagged: Array, columns: Columns = None) -> str:
     """The first few flagged columns, by name if they have names."""
     found = np.flatnonzero(flagged)
-    shown = ", ".join(str(j) if columns is None else repr(str(columns[j])) for j in found[:5])
+    shown = ", ".join(
+        str(j) if columns is None else repr(str(columns[j])) for j in found[:5].tolist()
+    )
     more = f" and {len(found) - 5} more" if len(found) > 5 else ""
     return f"column{'s' if len(found) > 1 else ''} {shown}{more}"
 

@@ -127,7 +127,7 @@ class Clusters:
         pairs = self.sizes @ (self.sizes - 1) / len(residuals)
         return np.clip(products / pairs / or_inf(squares), 0, 0.99).round(2)
 
-    def freedom(self, plain: Array, unshrunk: Array) -> "Freedom":
+    def freedom(self, plain: Array, unshrunk: Array) -> Freedom:
         """For the sandwich variance of plainᵀy, which multiplies the residuals by `unshrunk`."""
         if self.single:
             squares = plain**2

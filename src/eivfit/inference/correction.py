@@ -38,7 +38,7 @@ class Correction:
     @classmethod
     def of(
         cls, rows: Array, design: Design, errors: Errors, unseen: Array | float = 0.0
-    ) -> "Correction":
+    ) -> Correction:
         """`unseen` is what the rows' products lack, if missing values were filled."""
         products = rows.T @ rows
         gram = products + unseen

@@ -100,7 +100,7 @@ class _Covariates:
     scale: Array  # the mean noise scale of the rows that are seen
 
     @classmethod
-    def of(cls, X: Array, design: Design, unshrink: Callable[[Array], Array]) -> "_Covariates":
+    def of(cls, X: Array, design: Design, unshrink: Callable[[Array], Array]) -> _Covariates:
         x, seen = design.residuals(X)
         clusters, squares = design.clusters, np.einsum("ij,ij->j", x, x)
         count, noise = (design.left_of(a, seen) for a in (np.ones(len(x)), design.noise))

@@ -40,7 +40,7 @@ class Product(NamedTuple):
     right: Array
 
     @classmethod
-    def narrow(cls, left: Array, right: Array) -> "Product":
+    def narrow(cls, left: Array, right: Array) -> Product:
         inner, responses = right.shape
         return cls(left, right) if inner <= responses else cls(left @ right, np.eye(responses))
 

@@ -2,11 +2,8 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TypeVar
 
 from tqdm import tqdm
-
-T = TypeVar("T")
 
 
 def examples(items: Iterable[object], most: int = 4) -> str:
@@ -26,7 +23,7 @@ def most_often(names: Iterable[str], times: Iterable[int], noun: str) -> str:
     return examples(f"{name} ({count(number, noun)})" for name, number in ranked if number)
 
 
-def progress(steps: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
+def progress[T](steps: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
     """The steps, with a bar once they take a while: in a terminal or a notebook, not in a log."""
     watched = sys.stderr.isatty() or "ipykernel" in sys.modules
     return tqdm(steps, label, total, leave=False, delay=2, mininterval=1, disable=not watched)

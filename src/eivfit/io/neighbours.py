@@ -30,7 +30,7 @@ class Neighbours:
     joints: sparse.csr_array  # columns × joints
 
     @classmethod
-    def of(cls, joints: Array) -> "Neighbours":
+    def of(cls, joints: Array) -> Neighbours:
         """From a row of joints' numbers for each column."""
         starts = np.arange(0, joints.size + 1, joints.shape[1])
         return cls(sparse.csr_array((np.ones(joints.size, bool), joints.ravel(), starts)))
@@ -46,7 +46,7 @@ class Neighbours:
         return sparse.csgraph.connected_components(graph, directed=False)[1][: len(columns)]
 
 
-def neighbours(names: Sequence[str], spaces: Sequence["Space"] = ()) -> Neighbours | None:
+def neighbours(names: Sequence[str], spaces: Sequence[Space] = ()) -> Neighbours | None:
     """Those of any list of columns, or None if it has none. A column without any stays alone."""
     parts = [(space.columns, own) for space in spaces if (own := space.neighbours)]
     placed = {name for space in spaces for name in space.columns}

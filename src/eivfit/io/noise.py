@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from itertools import compress
 from numbers import Real
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ from eivfit.io.tables.readers import read_table, table_in_memory
 from eivfit.io.tables.table import Table
 from eivfit.io.variables import Variable
 
-Stated: TypeAlias = "Data | Mapping[str, float] | float"
+type Stated = "Data | Mapping[str, float] | float"
 
 
 def read_variances(

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeAlias
+from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from eivfit.arrays import Array
 
-Data: TypeAlias = "str | Path | pd.DataFrame | pd.Series | Array"
+type Data = "str | Path | pd.DataFrame | pd.Series | Array"
 
 MIN_COVERAGE = 0.5
 # The columns of FreeSurfer's ?h.aparc.stats, by the names that aparcstats2table gives them.

@@ -56,7 +56,7 @@ def write_csv(
             file.write((template % tuple(row.tolist())).replace("nan", ""))
 
 
-def write_frame(path: Path, frame: "pd.DataFrame") -> None:
+def write_frame(path: Path, frame: pd.DataFrame) -> None:
     """A frame's columns of text and whole numbers, then its other numbers."""
     numbers = frame.select_dtypes(["float32", "float64"])
     labels = {str(name): frame[name].tolist() for name in frame if name not in numbers}
@@ -160,6 +160,6 @@ def _digest(path: Path) -> bytes:
 def _earlier_files(out: Path) -> set[str]:
     try:
         listed = json.loads((out / SUMMARY).read_bytes())["eivfit"]["files"]
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return set()
     return {path.name for path in out.iterdir() if path.name in listed}

@@ -75,7 +75,7 @@ def load_model(path: Path) -> SavedModel:
             raise ValueError("another program's file")
         if (version := header["version"]) <= VERSION:
             return _build(header, entries)
-    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError):
+    except zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError:
         raise ValueError(f"{path} is not a model saved by eivfit fit, or is damaged") from None
     except ModuleNotFoundError:
         raise ValueError(f"{path} is a model of images: install eivfit[images]") from None

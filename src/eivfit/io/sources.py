@@ -74,7 +74,7 @@ class Sources:
     def everything(self) -> list[Source]:
         return [source for _, listed in self.items() for source in listed]
 
-    def without_values(self) -> "Sources":
+    def without_values(self) -> Sources:
         """These with their numbers let go of, once a study has copied those that it uses."""
 
         def emptied(source: Source) -> Source:

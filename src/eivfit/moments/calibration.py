@@ -56,7 +56,7 @@ class Calibration:
     rest_share: Array = field(default_factory=lambda: np.zeros(0))
 
     @classmethod
-    def of(cls, X: Standardised, sample: Sample, floored: Array, ridge: float) -> "Calibration":
+    def of(cls, X: Standardised, sample: Sample, floored: Array, ridge: float) -> Calibration:
         """For rows as noisy as the sample's, whose fit took Γ as `floored` + ridge · I.
 
         It must be the fit's own estimate of cov(x): with the raw one, predictions shrink twice.
@@ -80,13 +80,13 @@ class Calibration:
         basis = X.scatter(axes.T).T if span is None else SpanBasis(X, span, axes)
         return cls(mean, X.scale, basis, variances - rest, np.array(rest), noise_share)
 
-    def detached(self) -> "Calibration":
+    def detached(self) -> Calibration:
         """With its basis as an array, which does not refer to the training rows."""
         if isinstance(self.basis, np.ndarray):
             return self
         return replace(self, basis=self.basis.dense())
 
-    def beyond_span(self, X: Standardised, noise: FactorCovariance, scale: float) -> "Calibration":
+    def beyond_span(self, X: Standardised, noise: FactorCovariance, scale: float) -> Calibration:
         """For wide X and a Θ that leaves the span of the training rows, as a sparse one does.
 
         The rows have `scale` times this noise.
@@ -99,7 +99,7 @@ class Calibration:
         share = ratio(scale * outside, sizes * self.rest / sizes[X.kept].mean())
         return replace(self, rest_share=np.minimum(share, MOST_NOISE))
 
-    def with_noise(self, multiple: float) -> "Calibration":
+    def with_noise(self, multiple: float) -> Calibration:
         """For rows with this multiple of the error variance."""
         if multiple == 1 or not self.noise_share.size:
             return self

@@ -22,11 +22,11 @@ class FactorCovariance:
     __array_ufunc__ = None  # so that a NumPy number times this calls __rmul__
 
     @classmethod
-    def independent(cls, variances: Array) -> "FactorCovariance":
+    def independent(cls, variances: Array) -> FactorCovariance:
         return cls(np.asarray(variances, dtype=float), np.zeros((len(variances), 0)))
 
     @classmethod
-    def nearest(cls, matrix: Array) -> "FactorCovariance":
+    def nearest(cls, matrix: Array) -> FactorCovariance:
         """A symmetric matrix with its variances kept, and its negative eigenvalues dropped."""
         variances = np.diag(matrix)
         if np.count_nonzero(matrix) == np.count_nonzero(variances):
@@ -44,21 +44,21 @@ class FactorCovariance:
     def dense(self) -> Array:
         return np.diag(self.unique) + self.factors @ self.factors.T
 
-    def scaled(self, multipliers: Array) -> "FactorCovariance":
+    def scaled(self, multipliers: Array) -> FactorCovariance:
         """The covariance once each column is multiplied by its number."""
         if (multipliers == 1).all():  # the factors may be as large as X
             return self
         return FactorCovariance(self.unique * multipliers**2, self.factors * multipliers[:, None])
 
-    def with_variances(self, variances: Array) -> "FactorCovariance":
+    def with_variances(self, variances: Array) -> FactorCovariance:
         """The same correlations."""
         own = self.variances
         return self.scaled(np.sqrt(variances / np.where(own > 0, own, np.inf)))
 
-    def take(self, columns: Array | slice) -> "FactorCovariance":
+    def take(self, columns: Array | slice) -> FactorCovariance:
         return FactorCovariance(self.unique[columns], self.factors[columns])
 
-    def __rmul__(self, number: float) -> "FactorCovariance":
+    def __rmul__(self, number: float) -> FactorCovariance:
         if number == 1:
             return self
         return FactorCovariance(number * self.unique, np.sqrt(number) * self.factors)
@@ -106,7 +106,7 @@ class NoiseShape:
     matrix: Array
 
     @classmethod
-    def of(cls, noise: Array) -> "NoiseShape | None":
+    def of(cls, noise: Array) -> NoiseShape | None:
         level = float(np.trace(noise)) / len(noise)
         return cls(level, noise / level) if level > 0 else None
 

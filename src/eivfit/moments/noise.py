@@ -41,7 +41,7 @@ class StatedNoise:
             found = FactorCovariance.independent((1 - share) * signal)
         return found if found is not None and found.variances[variances > 0].any() else None
 
-    def for_variances(self, variances: Array, mean_scale: Array) -> "StatedNoise":
+    def for_variances(self, variances: Array, mean_scale: Array) -> StatedNoise:
         """The same errors as a covariance, of which a constant column has none."""
         found, varies = self.given(variances, mean_scale), variances > 0
         cross = None if self.cross is None else self.cross * varies[:, None]

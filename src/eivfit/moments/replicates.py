@@ -90,7 +90,7 @@ class ReplicateNoise:
 
     def take(
         self, columns: Array | slice, responses: Array | slice = slice(None)
-    ) -> "ReplicateNoise":
+    ) -> ReplicateNoise:
         """The errors of some of the columns."""
         return replace(
             self,
@@ -101,9 +101,7 @@ class ReplicateNoise:
             y_names=None if self.y_names is None else np.asarray(self.y_names)[responses],
         )
 
-    def matched(
-        self, shape: tuple[int, int], x_names: Columns, y_names: Columns
-    ) -> "ReplicateNoise":
+    def matched(self, shape: tuple[int, int], x_names: Columns, y_names: Columns) -> ReplicateNoise:
         """The errors of a fit's `shape` = (covariates, responses): by name, if both have names."""
         columns = _positions(self.x_names, x_names, len(self.reliability), shape[0], "X")
         responses: Array | slice = slice(None)
@@ -113,7 +111,7 @@ class ReplicateNoise:
         same = isinstance(columns, slice) and isinstance(responses, slice)
         return self if same else self.take(columns, responses)
 
-    def __deepcopy__(self, memo: dict[int, object]) -> "ReplicateNoise":
+    def __deepcopy__(self, memo: dict[int, object]) -> ReplicateNoise:
         return self  # it never changes, and scikit-learn copies an option for every fold
 
 
@@ -217,7 +215,7 @@ def cross_replicate_score(
         raise ValueError(f"The responses and predictions differ in shape: {sorted(shapes)}.")
     seen = ~np.isnan(sum(tables))
     truth, guess = (np.where(seen, tables[which::2], 0) for which in (0, 1))
-    means = ratio(truth.sum(axis=1, keepdims=True), seen.sum(axis=0))
+    means = ratio(truth.sum(axis=1, keepdims=True), np.asarray(seen.sum(axis=0)))
     loss, shared = (
         cross_products(seen * (truth - fitted), np.zeros(1, dtype=int)).sum()
         for fitted in (guess, means)

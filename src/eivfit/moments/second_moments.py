@@ -26,7 +26,7 @@ class Moments:
     @classmethod
     def of(
         cls, X: Array, Y: Array, weights: Array, scales: Array, *, centre: bool, with_y_gram: bool
-    ) -> "Moments":
+    ) -> Moments:
         """Of complete rows. Without `centre`, the means are taken to be zero."""
         total = weights.sum()
         x, y = (weights @ side / total * centre for side in (X, Y))
@@ -47,7 +47,7 @@ class Moments:
     @classmethod
     def pairwise(
         cls, X: Array, Y: Array, weights: Array, scales: Array, x_point: Array, y_point: Array
-    ) -> "Moments":
+    ) -> Moments:
         """Paper B's moments about two points: each product from the rows that have both factors."""
         gram, cross = missing_moments(X - x_point, Y - y_point, weights=weights)
         y_total = seen_mean((Y - y_point) ** 2, weights).sum()
@@ -58,7 +58,7 @@ class Moments:
     def n_rows(self) -> int:
         return effective_rows(self.weight, self.squared_weight)
 
-    def about(self, x_point: Array, y_point: Array) -> "Moments":
+    def about(self, x_point: Array, y_point: Array) -> Moments:
         """The second moments about other points, by the parallel-axis theorem."""
         x, y = self.x_mean - x_point, self.y_mean - y_point
         return replace(
@@ -71,13 +71,13 @@ class Moments:
             y_gram=None if self.y_gram is None else self.y_gram + np.outer(y, y),
         )
 
-    def __add__(self, other: "Moments") -> "Moments":
+    def __add__(self, other: Moments) -> Moments:
         return self._pooled(other, 1)
 
-    def __sub__(self, part: "Moments") -> "Moments":
+    def __sub__(self, part: Moments) -> Moments:
         return self._pooled(part, -1)
 
-    def _pooled(self, other: "Moments", sign: int) -> "Moments":
+    def _pooled(self, other: Moments, sign: int) -> Moments:
         weight = self.weight + sign * other.weight
         own, theirs = self.weight / weight, sign * other.weight / weight
         x, y = self.x_mean - other.x_mean, self.y_mean - other.y_mean

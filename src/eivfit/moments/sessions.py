@@ -34,15 +34,15 @@ class Contrast(NamedTuple):
         """The differences, with each column's sum of squares equal to its variance."""
         return ratio(self.differences, np.sqrt(np.maximum(self.freedom, 0)), FEWEST_PAIRS)
 
-    def shared_freedom(self, other: "Contrast") -> Array:
+    def shared_freedom(self, other: Contrast) -> Array:
         return self.seen.T @ other.seen - np.minimum.outer(self.n_offsets, other.n_offsets)
 
-    def covariance(self, other: "Contrast") -> Array:
+    def covariance(self, other: Contrast) -> Array:
         """Each entry from the pairs that have both columns."""
         products = self.differences.T @ other.differences
         return ratio(products, self.shared_freedom(other), FEWEST_PAIRS)
 
-    def take(self, columns: Array | slice) -> "Contrast":
+    def take(self, columns: Array | slice) -> Contrast:
         return Contrast(*(part[..., columns] for part in self))
 
 

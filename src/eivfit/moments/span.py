@@ -21,7 +21,7 @@ class Span:
     scores: Array
 
     @classmethod
-    def of(cls, *parts: Standardised | Array) -> "Span":
+    def of(cls, *parts: Standardised | Array) -> Span:
         values, vectors = np.linalg.eigh(_kernel(block for _, block in _column_blocks(parts)))
         kept = values > len(values) * EPS * values[-1]
         return cls(parts, vectors[:, kept] * np.sqrt(values[kept]))

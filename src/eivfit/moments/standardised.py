@@ -30,7 +30,7 @@ class Standardised:
     @classmethod
     def of(
         cls, data: Array, weights: Array | None = None, *, centre: bool, standardize: bool
-    ) -> "Standardised":
+    ) -> Standardised:
         centring = Centring(data, weights=weights, centre=centre)
         varies = centring.variances > 0
         scale = np.sqrt(np.where(varies & standardize, centring.variances, 1))

@@ -10,7 +10,7 @@ They are separate files so that an edit to a later one reruns no simulation.
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast
 
 import numpy as np
 import pandas as pd
@@ -21,10 +21,9 @@ if TYPE_CHECKING:
     from eivfit.papers.findings import Finding
 
 Data = dict[str, Array]
-CaseT = TypeVar("CaseT", bound=Mapping[str, object])
 
 
-class BaseExperiment(ABC, Generic[CaseT]):
+class BaseExperiment[CaseT: Mapping[str, object]](ABC):
     """A simulation. Subclass it as a frozen dataclass whose fields are the figure's settings.
 
     A case is a `TypedDict` of strings and numbers, such as `{"n": 100, "replicate": 3}`. Its seed
@@ -62,7 +61,7 @@ class Bounds(Protocol):
 class Claims(Protocol):
     """A figure's `claims.py`."""
 
-    def judge(self, table: pd.DataFrame) -> "Iterable[Finding]":
+    def judge(self, table: pd.DataFrame) -> Iterable[Finding]:
         """A finding for each claim, from the figure's CSV file alone."""
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from eivfit.arrays import Array
 from eivfit.moments.unbiased import additive_moments, missing_moments
-from eivfit.papers.contract import BaseExperiment, CaseT, Data
+from eivfit.papers.contract import BaseExperiment, Data
 from eivfit.papers.simulate.corruptions import add_noise, remove_entries
 from eivfit.papers.simulate.covariances import autoregressive
 from eivfit.papers.simulate.multiresponse import (
@@ -26,7 +26,7 @@ def ball_exponent(truth: str, q: float) -> float:
 
 
 @dataclass(frozen=True)
-class LowRankModel(BaseExperiment[CaseT]):
+class LowRankModel[CaseT](BaseExperiment[CaseT]):
     """Gaussian covariates, seen with additive noise or with missing entries."""
 
     stores_draws = True

@@ -35,7 +35,7 @@ class Grids:
         ridges: Array | None,
         floors: Array | None,
         by_rank: bool,
-    ) -> "Grids":
+    ) -> Grids:
         penalties: list[Penalty]
         if by_rank:
             penalties = [HardRank(rank) for rank in range(min(whole.cross.shape) + 1)]

@@ -44,7 +44,7 @@ class Screen:
             losses[fold] += np.vecdot(filters[fold] @ products, filters[fold])
         return self._shares @ losses
 
-    def columns(self, ridge: float) -> "ColumnTable":
+    def columns(self, ridge: float) -> ColumnTable:
         """The table for the singular vectors of the fit with this ridge."""
         pilot = self._cross * ratio(np.ones(1), self.diagonals + ridge)[..., None]
         turn = np.linalg.eigh(self._cross.mT @ pilot)[1][..., ::-1].copy()

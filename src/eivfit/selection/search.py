@@ -8,7 +8,6 @@ must end.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -23,8 +22,6 @@ SEARCH_TOL = 2e-3  # leaves a relative gap of about 1e-6, far below the loss's s
 IDLE = 1.05  # a floor up to this multiple of the least eigenvalue hardly acts
 CURVE_STRIDE = 4  # of the points that only complete the curve
 SHARES_OF_PLAIN = np.array([1, 1 / 2, 1 / 4, 1 / 8, 1 / 16, 0])  # the ridges to screen
-
-Point = TypeVar("Point")
 
 
 @dataclass(frozen=True)
@@ -162,7 +159,7 @@ class Search:
         return self._screened[floor]
 
 
-def descend(
+def descend[Point](
     grid: Sequence[Point], start: int, loss: Callable[[Point], float], negligible: float
 ) -> Point:
     """Walk from `start` while the loss falls: towards the grid's beginning, or else its end."""

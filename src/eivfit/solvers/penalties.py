@@ -56,7 +56,8 @@ class Quadratic:
 
     @cached_property
     def whitened_svd(self) -> tuple[Array, Array, Array]:
-        return np.linalg.svd(self.cross * self.inverse_root, full_matrices=False)
+        left, values, right = np.linalg.svd(self.cross * self.inverse_root, full_matrices=False)
+        return left, values, right
 
 
 class Penalty(Protocol):

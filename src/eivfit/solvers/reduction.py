@@ -15,7 +15,7 @@ class RowSpace:
     basis: Array | None = None
 
     @classmethod
-    def reduce(cls, cross: Array) -> tuple["RowSpace", Array]:
+    def reduce(cls, cross: Array) -> tuple[RowSpace, Array]:
         if cross.shape[1] <= len(cross):
             return cls(), cross
         basis, factor = np.linalg.qr(cross.T)

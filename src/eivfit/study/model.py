@@ -22,7 +22,7 @@ class Affine:
         outputs += self.intercept
         return outputs
 
-    def take(self, outputs: Array | slice) -> "Affine":
+    def take(self, outputs: Array | slice) -> Affine:
         return Affine(self.coefficients[:, outputs], self.intercept[outputs])
 
 

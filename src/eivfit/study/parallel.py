@@ -1,19 +1,17 @@
 """Running a study's fits side by side."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from eivfit.study.cohort import Cohort
 from eivfit.study.memory import memory_of_fit
 from eivfit.threads import in_threads
 
-T = TypeVar("T")
-
 SHARED_BYTES = 300_000_000  # summed over the tasks that run at once
 SMALL_BYTES = 1_000_000  # of input: a smaller fit is mostly Python, which threads do not speed up
 
 
-class Task(Generic[T]):
+class Task[T]:
     """A call, and once it has run its result."""
 
     result: T

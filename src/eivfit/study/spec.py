@@ -154,21 +154,21 @@ class StudySpec:
     )
     by_position: bool = _option(_ROWS, "", "match rows by their order", False, _flag)
 
-    noise_variance: "float | Data | None" = _option(
+    noise_variance: float | Data | None = _option(
         _ERROR,
         "VALUE",
         "the error variance, or a table of one for each covariate",
         None,
         _number_or_table(lambda number: 0 <= number < math.inf, "a variance of 0 or more"),
     )
-    reliability: "float | Data | None" = _option(
+    reliability: float | Data | None = _option(
         _ERROR,
         "VALUE",
         "the reliability, or a table of one for each covariate",
         None,
         _number_or_table(lambda number: 0 < number <= 1, "above 0 and at most 1"),
     )
-    noise_cov: "Data | None" = _option(_ERROR, "FILE", "the error covariance matrix", None, _data)
+    noise_cov: Data | None = _option(_ERROR, "FILE", "the error covariance matrix", None, _data)
     error_correlation: float | None = _option(
         _ERROR, "R", "between any two covariates' errors; 0 is the classical model", None, _share
     )

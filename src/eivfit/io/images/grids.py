@@ -43,10 +43,10 @@ class Volume:
         centre = millimetres(apply_affine(self.affine, np.subtract(self.shape, 1) / 2))
         return f"{' × '.join(map(str, self.shape))} voxels of {sizes} mm around {centre}"
 
-    def equals(self, other: "Volume") -> bool:
+    def equals(self, other: Volume) -> bool:
         return self.shape == other.shape and np.allclose(self.affine, other.affine, atol=1e-3)
 
-    def matches(self, other: "Grid") -> bool:
+    def matches(self, other: Grid) -> bool:
         """The same voxels, though the axes may be stored in another order or direction."""
         if not isinstance(other, Volume) or self.size != other.size:
             return False
@@ -117,7 +117,7 @@ class Surface:
     def __str__(self) -> str:
         return f"{self.size:,} vertices" + (f" on the {SIDES[self.side]}" if self.side else "")
 
-    def matches(self, other: "Grid") -> bool:
+    def matches(self, other: Grid) -> bool:
         return (
             isinstance(other, Surface)
             and self.size == other.size
@@ -169,7 +169,7 @@ class Grayordinates:
         parts = meshes + ([str(self.volume)] if self.volume else [])
         return f"{self.size:,} grayordinates on {' and '.join(parts)}"
 
-    def matches(self, other: "Grid") -> bool:
+    def matches(self, other: Grid) -> bool:
         """The same meshes and voxels, of which each file may list any, in any order."""
         if not isinstance(other, Grayordinates):
             return False
@@ -227,7 +227,7 @@ class Parcels:
     def __str__(self) -> str:
         return f"{self.size:,} parcels, from {self.names[0]} to {self.names[-1]}"
 
-    def matches(self, other: "Grid") -> bool:
+    def matches(self, other: Grid) -> bool:
         return isinstance(other, Parcels) and sorted(self.names) == sorted(other.names)
 
     def locate(self, other: Any, elements: Array) -> Array:

@@ -65,7 +65,7 @@ def read_labels(reading: Reading) -> LabelTable | None:
         )
     keys = table.numbers(numbers[:1])[:, 0]
     if (wrong := np.flatnonzero(keys % 1 != 0)).size:
-        raise ValueError(f"{table.where(wrong[0], numbers[0])} is not a whole number")
+        raise ValueError(f"{table.where(int(wrong[0]), numbers[0])} is not a whole number")
     labels, times = np.unique(keys.astype(int), return_counts=True)
     if times.max() > 1:
         raise ValueError(f"{path} lists a label more than once: {examples(labels[times > 1])}")

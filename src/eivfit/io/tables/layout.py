@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, compress, islice
-from typing import Self, TypeVar
+from typing import Self
 from unicodedata import normalize
 
 import numpy as np
@@ -14,7 +14,6 @@ from eivfit.io.tables.identifiers import named_like_id
 from eivfit.io.tables.spelling import as_cells, is_missing, loose_numbers
 from eivfit.io.tables.table import UNNAMED, Table, numbered_columns
 
-Cell = TypeVar("Cell")
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 ReadBody = Callable[[int], tuple[Array, Cells]]  # the rows from one on: their numbers and cells
 
@@ -45,7 +44,7 @@ class Layout:
         numbers = [number for number, _ in head[titles + 1 :]]
         return cls(source, top, first, below, numbers, titles > 0)
 
-    def fit(self, number: int, cells: list[Cell]) -> list[Cell]:
+    def fit[Cell](self, number: int, cells: list[Cell]) -> list[Cell]:
         """A row less any empty cells past the last column. Any other width is an error."""
         if not filled_width(cells) <= len(self.first) <= len(cells):
             raise ValueError(

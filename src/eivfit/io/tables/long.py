@@ -36,7 +36,8 @@ def widen(
 
     def is_fixed(name: str) -> bool:
         codes = pd.factorize(table.labels(name) if name in table.text else table.column(name))[0]
-        return len(first) < len(scan) and codes.max() >= 0 and (codes == codes[first][scan]).all()
+        same = np.array_equal(codes, codes[first][scan])
+        return len(first) < len(scan) and int(codes.max()) >= 0 and same
 
     others = [name for name in table.columns if name not in places]
     fixed = [name for name in others if is_fixed(name)]

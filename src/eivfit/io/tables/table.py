@@ -38,7 +38,7 @@ class Table:
     # Cells as typed, where the number does not say all: words, 007. The others are "".
     text: dict[str, Array] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
-    space: "Space | None" = None  # where the columns lie, if they came from images
+    space: Space | None = None  # where the columns lie, if they came from images
     in_memory: bool = False  # whether it was a DataFrame, and no file
     index: str | None = None  # the column that was a DataFrame's index
     categorical: frozenset[str] = frozenset()  # the columns that a DataFrame typed as categories
@@ -113,7 +113,7 @@ class Table:
         values = self.values[:, [self.position[name] for name in names]]
         if finite and (infinite := np.isinf(values)).any():
             row, column = np.argwhere(infinite)[0]
-            raise ValueError(f"{self.where(row, names[column])}: the value is infinite")
+            raise ValueError(f"{self.where(int(row), names[int(column)])}: the value is infinite")
         return values
 
     def check_filled(self, name: str) -> None:

@@ -137,7 +137,9 @@ class IncompleteRows:
 
         def of_block(block: tuple[Array, Patterns]) -> tuple[Any, Array]:
             rows, patterns = block
-            means = 0 if model.basis is None else model.basis[rows] @ model.means
+            means = (
+                0 if model.means is None or model.basis is None else model.basis[rows] @ model.means
+            )
             values = np.subtract(self.table[rows], means, dtype=float, order="C")
             sums = patterns.fill(values, model, rows)
             values += means

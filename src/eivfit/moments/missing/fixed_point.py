@@ -1,21 +1,20 @@
 """Anderson's acceleration of a slowly converging map, such as an EM step."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 
 from eivfit.arrays import Array
 from eivfit.validation import warn_if_short
 
-Result = TypeVar("Result")
-
 MEMORY = 5  # changes from one step to the next
 LARGE = 2**18  # entries, past which the changes are kept in single precision
 MAX_STEPS = 500
 
 
-def fixed_point(step: Callable[[Array], tuple[Array, Result]], state: Array, tol: float) -> Result:
+def fixed_point[Result](
+    step: Callable[[Array], tuple[Array, Result]], state: Array, tol: float
+) -> Result:
     """What `step` gives beside the next state, once no entry of the state moves by `tol`."""
     kind = np.float32 if len(state) > LARGE else np.float64
     image_changes, move_changes = np.empty((2, MEMORY, len(state)), kind)

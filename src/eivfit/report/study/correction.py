@@ -73,7 +73,7 @@ def _error_size(study: StudyRecord) -> str:
         "rescans": f"By the rescans of {count(analysis.cohort.rescanned, 'person', 'people')}",
         "reliability": "By the stated reliability",
     }.get(noise.source, "As stated")
-    units = f"the units of {x.name(noisy[0])}" if len(noisy) == 1 else "the covariates' units"
+    units = f"the units of {x.name(int(noisy[0]))}" if len(noisy) == 1 else "the covariates' units"
     after = " after confounds" if analysis.methods.confounded else ""
     if analysis.prepared.sites:
         after += f"{' and' if after else ''} within each {study.spec.groups}"

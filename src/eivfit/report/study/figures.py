@@ -31,7 +31,7 @@ class Picture:
     narrow: bool
 
     @classmethod
-    def of(cls, figure: Figure, title: str) -> "Picture":
+    def of(cls, figure: Figure, title: str) -> Picture:
         svg = io.BytesIO()
         with rc_context({"svg.fonttype": "none"}):
             figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})

@@ -36,7 +36,7 @@ class Calibrated:
     root: Array
 
     @classmethod
-    def of(cls, sample: Sample, moments: Moments) -> "Calibrated":
+    def of(cls, sample: Sample, moments: Moments) -> Calibrated:
         cross, n_rows = sample.corrected(moments)[1], sample.n_independent(moments)
         if sample.noise is None or not (moments.noise_scale and sample.noise.any()):
             variances, basis = eigenpairs(moments.gram)

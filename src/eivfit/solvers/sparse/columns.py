@@ -25,7 +25,7 @@ class Responses:
     scales: Array
 
     @classmethod
-    def representing(cls, cross: Array) -> "Responses":
+    def representing(cls, cross: Array) -> Responses:
         """All responses if they are few. Otherwise one from each of many bins of like strength.
 
         The bins narrow towards the strongest, so that an effect on a few responses is not lost.
@@ -37,7 +37,7 @@ class Responses:
         edges = np.unique(np.round(width * np.linspace(0, 1, most + 1) ** 2).astype(int))
         return cls(order[(edges[:-1] + edges[1:]) // 2], np.sqrt(np.diff(edges)))
 
-    def take(self, part: slice) -> "Responses":
+    def take(self, part: slice) -> Responses:
         return Responses(self.columns[part], self.scales[part])
 
 
@@ -64,7 +64,7 @@ class ColumnMoments:
     @classmethod
     def of(
         cls, sample: Sample, sets: Sequence[Moments], responses: Responses | None = None
-    ) -> "ColumnMoments":
+    ) -> ColumnMoments:
         cross = in_columns(sample, [rows.cross for rows in sets], responses)
         scales = np.ones(sample.n_responses) if responses is None else responses.scales
         if (noise := sample.column_cross_noise) is not None:
@@ -72,7 +72,7 @@ class ColumnMoments:
             cross -= _noise_scales(sets) * noise
         return cls(sample, sets, cross, scales)
 
-    def for_responses(self, columns: slice) -> "ColumnMoments":
+    def for_responses(self, columns: slice) -> ColumnMoments:
         return replace(self, cross=self.cross[..., columns], scales=self.scales[columns])
 
     def block(self, columns: Array) -> Block:

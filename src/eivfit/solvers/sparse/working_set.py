@@ -87,7 +87,7 @@ class WorkingSet:
 
     def _strength(self, pull: Array) -> Array:
         """The penalty below which each covariate would enter."""
-        return (self.sparsity.sizes(pull) / self._scales).max(axis=2)
+        return np.asarray((self.sparsity.sizes(pull) / self._scales).max(axis=2))
 
     def _count_above(self, alpha: float) -> int:
         return int((self._strengths > alpha).sum(axis=1).max())

@@ -54,7 +54,7 @@ class Loss:
     by_response: Array
 
     @classmethod
-    def zero(cls, people: int, responses: int) -> "Loss":
+    def zero(cls, people: int, responses: int) -> Loss:
         return cls(np.zeros(people), np.zeros(responses))
 
     def add(self, errors: Array, responses: slice) -> None:
@@ -79,7 +79,7 @@ class Predictor:
     confounds: Array
 
     @classmethod
-    def of(cls, model: Model, new: Cohort) -> "Predictor":
+    def of(cls, model: Model, new: Cohort) -> Predictor:
         effect, (d1, d2) = model.effect, model.effect.coefficients.shape
         expected, as_exact = np.empty((2, len(new.x), min(d1, d2)))
         for rows, *sides in model.cleaned(new.x, new.confounds):
@@ -89,7 +89,7 @@ class Predictor:
         return cls(effect, model.y_from_confounds, expected, as_exact, new.confounds)
 
     @classmethod
-    def without_x(cls, from_confounds: Affine, new: Cohort) -> "Predictor":
+    def without_x(cls, from_confounds: Affine, new: Cohort) -> Predictor:
         nothing = Affine(from_confounds.coefficients[:0], 0 * from_confounds.intercept)
         return cls(nothing, from_confounds, new.x[:, :0], new.x[:, :0], new.confounds)
 

@@ -37,4 +37,4 @@ def _random_splits(units: Array, folds: int, seed: int) -> Splits:
     """Folds of whole units, of sizes as equal as the units allow."""
     _, codes = np.unique(units, return_inverse=True)
     shuffled = np.random.default_rng(seed).permutation(codes.max() + 1)[codes]
-    return make_splits(int(min(folds, codes.max() + 1)), units, units, shuffled)
+    return make_splits(min(folds, int(codes.max()) + 1), units, units, shuffled)

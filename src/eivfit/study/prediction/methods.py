@@ -36,7 +36,7 @@ class Methods:
     grouped: bool
 
     @classmethod
-    def of(cls, everyone: Prepared, penalty: str) -> "Methods":
+    def of(cls, everyone: Prepared, penalty: str) -> Methods:
         noisy, incomplete = everyone.noise is not None, bool(np.isnan(everyone.x.sum()))
         confounded = everyone.confounds.matrix.shape[1] > 0
         return cls(penalty, noisy, incomplete, confounded, everyone.grouped)
@@ -107,7 +107,7 @@ class Fits:
     def _tables(self) -> Tables:
         return self._data.tables(centre=self._centre, standardize=True)
 
-    def _mean_filled(self) -> "Fits":
+    def _mean_filled(self) -> Fits:
         x = self.rows.x
         np.copyto(x, self._tables.X.mean, where=np.isnan(x))
         return replace(self)  # with nothing yet worked out

@@ -30,7 +30,7 @@ class Adjustment:
     x_uncertainty: Array | None  # the filled values' mean conditional covariance
 
     @classmethod
-    def of(cls, x: Array, y: Array, design: ConfoundDesign, model_missing: bool) -> "Adjustment":
+    def of(cls, x: Array, y: Array, design: ConfoundDesign, model_missing: bool) -> Adjustment:
         """Without `model_missing`, a missing value counts as its column's mean."""
         x_moments, y_moments = Centring(x, centre=True), Centring(y, centre=True)
         x_filled, y_filled, uncertainty = x, y, None

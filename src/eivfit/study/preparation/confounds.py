@@ -44,7 +44,7 @@ class ConfoundDesign:
     right: Array  # k × others
 
     @classmethod
-    def of(cls, matrix: sparse.csr_array, categories: Sequence[Array] = ()) -> "ConfoundDesign":
+    def of(cls, matrix: sparse.csr_array, categories: Sequence[Array] = ()) -> ConfoundDesign:
         level, absorbed = _largest_category(matrix, categories)
         others = np.setdiff1d(np.flatnonzero(abs(matrix).sum(axis=0)), absorbed)
         terms = matrix[:, others].toarray()
@@ -103,7 +103,7 @@ class ConfoundDesign:
         arbitrary = np.random.default_rng(0).normal(size=codes.max() + 1)[codes]
         return bool(np.abs(self.remove(arbitrary)).max() < 1e-7)
 
-    def within(self, codes: Array) -> "ConfoundDesign":
+    def within(self, codes: Array) -> ConfoundDesign:
         """This design, with a mean for each of these groups too."""
         if self.contains(codes):
             return self

@@ -45,7 +45,7 @@ class Noise:
     def independent(self) -> FactorCovariance:
         return FactorCovariance.independent(self.variances)
 
-    def without_variance(self, removed: Array) -> "Noise":
+    def without_variance(self, removed: Array) -> Noise:
         """The same error, with its reliability once so much of the true variance is removed."""
         measured = ratio(self.variances, 1 - self.reliability) - removed
         left = _reliability(self.variances, np.maximum(measured, self.variances))
@@ -91,7 +91,7 @@ def _cautious(variances: Array, adjusted: Adjustment) -> FactorCovariance:
 
 
 def noise_of_rescans(
-    rescans: Cohort, adjusted: Adjustment, shares: "MeanErrors", scale: Array
+    rescans: Cohort, adjusted: Adjustment, shares: MeanErrors, scale: Array
 ) -> Noise:
     """From the aligned scans of the people who have several, and those scans' noise scales."""
     spread = np.sqrt(rescans.person_means(scale[:, None]))[rescans.person]
@@ -138,7 +138,7 @@ class MeanErrors:
     between_columns: float
 
     @classmethod
-    def of(cls, cohort: Cohort, scan_scale: Array) -> "MeanErrors":
+    def of(cls, cohort: Cohort, scan_scale: Array) -> MeanErrors:
         if_complete = cohort.person_sums(scan_scale) / cohort.scan_counts**2
         width = cohort.x.shape[1]
         if not (cohort.rescanned and np.isnan(cohort.x.sum())):

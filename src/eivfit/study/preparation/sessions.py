@@ -65,7 +65,7 @@ class Offsets:
     confounds: sparse.csr_array
 
     @classmethod
-    def of(cls, cohort: Cohort) -> "Offsets":
+    def of(cls, cohort: Cohort) -> Offsets:
         sessions, examples = np.unique(cohort.scans, return_index=True)
 
         def offsets(table: Array, measured_again: bool = True) -> Array:

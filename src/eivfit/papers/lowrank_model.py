@@ -1,5 +1,6 @@
 """The simulated model that the experiments on paper B's theorems share."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,7 +27,7 @@ def ball_exponent(truth: str, q: float) -> float:
 
 
 @dataclass(frozen=True)
-class LowRankModel[CaseT](BaseExperiment[CaseT]):
+class LowRankModel[CaseT: Mapping[str, object]](BaseExperiment[CaseT]):
     """Gaussian covariates, seen with additive noise or with missing entries."""
 
     stores_draws = True

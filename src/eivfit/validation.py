@@ -85,6 +85,14 @@ def check_number(value: Any, name: str, *, positive: bool = False, whole: bool =
         raise ValueError(f"{name} must be a {kind}; got {value!r}.")
 
 
+def check_people(people: Any, has_reliability: bool) -> None:
+    """`reliability_n`, if it is given."""
+    if people is not None and not (isinstance(people, Integral) and int(people) > 3):
+        raise ValueError(f"reliability_n must be a number of people above 3; got {people!r}.")
+    if people is not None and not has_reliability:
+        raise ValueError("reliability_n says how well a reliability is known: give that too.")
+
+
 def warn_if_short(
     residual: float, tol: float, method: str = "The solver", advice: str = "Raise max_iter or tol."
 ) -> None:

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from eivfit.arrays import Array
+from eivfit.arrays import Array, has_two_levels
 from eivfit.moments.centring import Centring
 from eivfit.moments.noise import StatedNoise, seen_scales, stated_noise
 from eivfit.moments.standardised import Standardised
@@ -104,14 +104,16 @@ def read_training(
 def read_noise(model: Any, data: TrainingData, x: Centring | Standardised) -> StatedNoise:
     """A corrected model's options for the noise, checked against the variances in `x`."""
     shape, names = (data.X.shape[1], data.Y.shape[1]), (data.x_names, data.y_names)
-    noise = stated_noise(model.noise_cov, model.reliability, model.noise_cross_cov, shape, *names)
+    cross = getattr(model, "noise_cross_cov", None)
+    noise = stated_noise(model.noise_cov, model.reliability, cross, shape, *names)
+    noise = noise.exact_in(has_two_levels(data.X))
     y_variances = np.zeros(0)  # only a cross-covariance is checked against them
     if noise.cross is not None:
         y = Centring(data.Y, weights=data.sample_weight, centre=model.fit_intercept)
         y_variances = y.variances
     scales = seen_scales(data.X, data.weights, data.scales)
     noise.check_size(x.variances, y_variances, x.n_seen, scales, data.x_names)
-    if model.fit_intercept or noise.replicates is not None:
+    if isinstance(x, Centring) or model.fit_intercept or noise.replicates is not None:
         return noise
     # The fit's moments are about zero, but a column's mean has no error in it.
     return noise.for_variances(

@@ -1,121 +1,107 @@
 """How much of the errors' covariance to subtract, so that the effects are unbiased.
 
-With S the covariates' sums of squares and N the part of it that is error, the textbook estimate
+With S the columns' sums of squares and N the part of it that is error, the textbook estimate
 inverts S − N, and overshoots. Inverting S − κN is ridge with a negative penalty, and κ is chosen
-so that its effective penalty is exactly −N.
+so that its effective penalty is exactly −N. Fuller (1987, section 2.5) has such a factor for few
+columns; this one also holds when they are a large share of the rows.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.optimize import brentq
 
-from eivfit.arrays import Array
-from eivfit.inference.clusters import or_inf
+from eivfit.arrays import Array, ratio
 from eivfit.inference.design import Design
-from eivfit.inference.errors import Errors
-from eivfit.moments.centring import blocks
+from eivfit.inference.errors import ModelErrors, Reliability
 
 COLLINEAR = 1e-11  # an eigenvalue of the correlations below this share of the largest is zero
 
 
 @dataclass(frozen=True, eq=False)
 class Correction:
-    """The axes T make TᵀST = I and TᵀNT = diag(shares), so (S − κN)⁻¹ = T diag(gains) Tᵀ."""
+    """The axes T make TᵀST = I and TᵀNT = diag(shares), so (S − κN)⁻¹ = T diag(gains) Tᵀ.
 
-    axes: Array
-    shares: Array
-    kappa: float
-    rows: Array
+    Each array has a batch of models first. An axis that the columns do not span is zero.
+    """
+
+    axes: Array  # (batch, k, k)
+    shares: Array  # (batch, k)
+    kappa: Array  # (batch,)
+    scores: Array  # the rows on the axes: (batch, k, rows)
     gram: Array  # S
-    redundant: Array  # the covariates that are constant, or combinations of others
-    noise: Array  # N
-    multiple: float  # N over the stated covariance
-    tied: Array | None  # given a reliability: each covariate's share of error
-    proportional: bool  # N is a known multiple of S
+    sizes: Array  # of the columns: (batch, k)
+    null: Array  # the combinations of the scaled columns that are zero: (batch, k, k)
 
     @classmethod
-    def of(
-        cls, rows: Array, design: Design, errors: Errors, unseen: Array | float = 0.0
-    ) -> Correction:
-        """`unseen` is what the rows' products lack, if missing values were filled."""
-        products = rows.T @ rows
-        gram = products + unseen
-        sizes = np.sqrt(np.diag(gram))
-        units = np.where(sizes > 0, sizes, np.inf)
-        values, vectors = np.linalg.eigh(gram / np.outer(units, units))
-        kept = values > COLLINEAR * values[-1]
-        whitener = vectors[:, kept] / np.sqrt(values[kept]) / units[:, None]
-        redundant = np.sum(vectors[:, ~kept] ** 2, axis=1) > 1e-8
-
-        multiple, noise = float(design.left_of(design.noise)), error_squares(gram, design, errors)
-        tied = None if errors.reliability is None else errors.share(design.mean_scale)
-        shares, turn = np.linalg.eigh(whitener.T @ noise @ whitener)
-        shares = np.where(shares > 1e-12, shares, 0)
-        axes = whitener @ turn
-
-        proportional = tied is not None and (not kept.any() or np.ptp(shares) < 1e-9)
-        if np.ptp(design.noise):
-            rooted = (rows[part] * design.noise[part, None] ** 0.5 for part in blocks(*rows.shape))
-            by_noise = sum(block.T @ block for block in rooted)
-        else:
-            by_noise = design.noise[0] * products
-        leverages = np.sum(axes * (by_noise @ axes), axis=0) / (multiple or 1)
-        if tied is not None and shares.any():
-            # Where N is a share of S, it falls short just as S does, and needs no allowance.
-            exempt = 1 - 1e-6 if errors.correlation == "correlated" else 1 / np.count_nonzero(tied)
-            leverages *= np.where(shares > 0, max(1 - exempt, 1e-6), 1)
-        kappa = 1.0 if proportional else _kappa(shares, leverages, errors.freedom)
-        return cls(axes, shares, kappa, rows, gram, redundant, noise, multiple, tied, proportional)
-
-    def scores(self, rows: Array | slice = slice(None)) -> Array:
-        """These rows, on the axes."""
-        return self.rows[rows] @ self.axes
+    def of(cls, columns: Array, errors: ModelErrors, design: Design) -> "Correction":
+        """`columns` (batch, k, rows) are weighted, and free of what the design absorbs."""
+        gram = columns @ columns.mT
+        sizes = np.sqrt(np.diagonal(gram, axis1=1, axis2=2))
+        sizes = np.where(sizes > 0, sizes, 1)
+        values, vectors = np.linalg.eigh(gram / sizes[:, None] / sizes[..., None])
+        kept = (values > COLLINEAR * values[:, -1:])[:, None]
+        axes = vectors * kept / np.sqrt(np.where(kept, values[:, None], 1)) / sizes[..., None]
+        if not errors.errors:
+            shares, kappa = np.zeros(values.shape), np.ones(len(values))
+            return cls(axes, shares, kappa, axes.mT @ columns, gram, sizes, vectors * ~kept)
+        shares, turn = np.linalg.eigh(axes.mT @ sum(errors.parts) @ axes)
+        shares, axes = np.where(np.abs(shares) > 1e-12, shares, 0), axes @ turn
+        scores = axes.mT @ columns
+        kappa = _kappa(shares, *_allowances(scores, shares, axes, errors, design))
+        return cls(axes, shares, kappa, scores, gram, sizes, vectors * ~kept)
 
     @cached_property
     def gains(self) -> Array:
-        return 1 / (1 - self.kappa * self.shares)
+        return 1 / (1 - self.kappa[:, None] * self.shares)
 
-    @cached_property
-    def inverse(self) -> Array:
-        return (self.axes * self.gains) @ self.axes.T
-
-
-def error_squares(gram: Array, design: Design, errors: Errors) -> Array:
-    """N: the part of the covariates' sums of squares that is error."""
-    if errors.reliability is None:
-        return design.left_of(design.noise) * errors.matrix(len(gram))
-    sizes = np.sqrt(np.abs(np.diag(gram)))
-    deviations = np.sqrt(errors.share(design.mean_scale)) * sizes
-    measured = gram / or_inf(np.outer(sizes, sizes))
-    return np.outer(deviations, deviations) * _correlations(errors, measured)
+    def estimable(self, contrasts: Array) -> Array:
+        """Whether each of the contrasts (batch, c, k) is free of the redundant combinations."""
+        scaled = contrasts / self.sizes[:, None]
+        return np.sum((scaled @ self.null) ** 2, axis=2) <= 1e-8 * np.vecdot(scaled, scaled)
 
 
-def _correlations(errors: Errors, measured: Array) -> Array:
-    """The errors', given those of the measurements."""
-    if errors.correlation == "correlated":
-        return measured
-    if errors.correlation in ("cautious", None):  # in each direction, the smaller of the two ends
-        values, vectors = np.linalg.eigh(measured)
-        return (vectors * np.minimum(values, 1)) @ vectors.T
-    common = 0.0 if errors.correlation == "independent" else float(errors.correlation)
-    return common + (1 - common) * np.eye(len(measured))
+def _allowances(
+    scores: Array, shares: Array, axes: Array, errors: ModelErrors, design: Design
+) -> tuple[Array, Array, Array]:
+    """The share of the rows' error that the absorbed columns leave, the share that each axis takes
+    (batch, k), and one over the degrees of freedom with which N is known."""
+    traces = np.array([np.einsum("bij,bij->b", part @ axes, axes) for part in errors.parts])
+    parts = ratio(np.abs(traces), np.abs(traces).sum(axis=0))
+    left, leverages = 1 - parts.sum(axis=0), np.zeros(shares.shape)
+    inverse_df, squared = np.zeros(len(shares)), scores**2
+    for error, part in zip(errors.errors, parts, strict=True):
+        amounts = ratio(amounts := design.weights * error.scale, amounts.sum(keepdims=True))
+        own = squared @ amounts
+        if isinstance(error, Reliability):
+            # As far as N is a share of S, it falls short just as S does, and needs no allowance.
+            noisy = np.count_nonzero(error.variances[errors.model.first], axis=1)[:, None]
+            moves = 1 if error.like_measurements else 1 / np.maximum(noisy, 1)
+            own = own * np.where(shares != 0, np.maximum(1 - moves, 1e-8), 1)
+        left += part * (1 - amounts @ design.leverage)
+        leverages += part[:, None] * own
+        inverse_df += part**2 / error.df
+    return left, leverages, inverse_df
 
 
-def spread(shares: Array, gains: Array) -> float:
-    """tr(NG), less one direction's part: with that, the median estimate would be too low."""
-    return float(shares @ gains) * (1 - 1 / max(int(np.count_nonzero(shares)), 1))
+def _kappa(shares: Array, left: Array, leverages: Array, inverse_df: Array) -> Array:
+    """The root of κ (1 + κ t / m) = left − Σ leverage × gain, by Newton's method from above.
 
-
-def _kappa(shares: Array, leverages: Array, freedom: float) -> float:
-    """The root of κ (1 + κ tr(NG) / m) = 1 − Σ leverage × gain, where G = (S − κN)⁻¹."""
-
-    def excess(kappa: float) -> float:
-        gains = 1 / (1 - kappa * shares)
-        return kappa * (1 + kappa * spread(shares, gains) / freedom) - 1 + float(leverages @ gains)
-
-    most = (1 - 1e-12) / max(shares.max(initial=0), 1)
-    if excess(0) >= 0:
-        return 0.0
-    return most if excess(most) <= 0 else float(brentq(excess, 0, most, xtol=1e-14))
+    m is the degrees of freedom of N. t is tr(N (S − κN)⁻¹), less one direction's part: with that,
+    the median estimate would be too low.
+    """
+    rate = inverse_df * (1 - 1 / np.maximum(np.count_nonzero(shares, axis=1), 1))
+    # At this distance from the pole, the last axis alone takes all that is left.
+    kappa = np.minimum(left, ratio(1 - leverages[:, -1].clip(1e-12), shares[:, -1], 1e-12))
+    kappa = np.where(shares[:, -1] > 1e-12, kappa, left)
+    for _ in range(100):
+        gains = 1 / (1 - kappa[:, None] * shares)
+        pulls = shares * gains
+        trace, bend = rate * pulls.sum(axis=1), rate * np.vecdot(pulls, pulls)
+        excess = kappa * (1 + kappa * trace) - left + np.vecdot(leverages, gains)
+        slope = 1 + kappa * (2 * trace + kappa * bend) + np.vecdot(leverages, pulls * gains)
+        step = np.clip(excess / slope, 0, kappa)
+        kappa = kappa - step
+        if (step * gains[:, -1] < 1e-8).all():
+            break
+    return kappa

@@ -1,19 +1,18 @@
-"""What is known of the rows: their confounds, clusters, weights and sizes of error."""
+"""What a model knows of its rows: the exact confounds that it absorbs, clusters and weights."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from eivfit.arrays import Array
-from eivfit.inference.clusters import LEAST_RESIDUAL, Clusters, Factors, or_inf
+from eivfit.arrays import Array, ratio
+from eivfit.inference.clusters import Clusters
 from eivfit.moments.centring import blocks
 
 ROUNDING = 1e-6  # a column of which the confounds leave less than this share is one of them
-FEW_LEVELS = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +22,6 @@ class Design:
     confounds: Array
     levels: Array | None  # None: no intercept
     groups: Array | None
-    noise_scale: Array
     weights: Array
 
     @classmethod
@@ -33,7 +31,6 @@ class Design:
         confounds: Array | None = None,
         levels: Array | None = None,
         groups: Array | None = None,
-        noise_scale: Array | None = None,
         weights: Array | None = None,
         intercept: bool = True,
     ) -> Self:
@@ -41,14 +38,12 @@ class Design:
 
         Parameters
         ----------
-        confounds : array of shape (n_rows, k), optional
-            Error-free columns to adjust for.
+        confounds : array of shape (n_rows, q), optional
+            Complete, error-free columns to adjust for.
         levels : array of shape (n_rows,), optional
             A categorical confound, such as site. Each level has its own intercept.
         groups : array of shape (n_rows,), optional
             Rows of one group may depend on each other.
-        noise_scale : array of shape (n_rows,), optional
-            Each row's error covariance, as a multiple of the stated one.
         weights : array of shape (n_rows,), optional
             Positive weights, of which only the ratios matter.
         """
@@ -58,18 +53,12 @@ class Design:
             np.zeros((n_rows, 0)) if confounds is None else np.asarray(confounds, dtype=float),
             levels,
             groups,
-            np.ones(n_rows) if noise_scale is None else noise_scale,
             np.ones(n_rows) if weights is None else weights / weights.mean(),
         )
 
     def take(self, rows: Array) -> Self:
         levels, groups = (None if c is None else c[rows] for c in (self.levels, self.groups))
-        weights = self.weights[rows] / self.weights[rows].mean()
-        return type(self)(self.confounds[rows], levels, groups, self.noise_scale[rows], weights)
-
-    def adjusting(self, columns: Array) -> Self:
-        """The design with more confounds, given with their rows weighted."""
-        return replace(self, confounds=np.hstack([self.confounds, columns / self.root]))
+        return type(self)(self.confounds[rows], levels, groups, self.weights[rows])
 
     @property
     def n_rows(self) -> int:
@@ -79,10 +68,9 @@ class Design:
     def root(self) -> Array:
         return np.sqrt(self.weights)[:, None]
 
-    @property
-    def constant(self) -> Array:
-        """The intercept's column, of length 1; or zeros."""
-        return self.root / np.linalg.norm(self.root) * (self.levels is not None)
+    @cached_property
+    def weighted(self) -> bool:
+        return bool((self.weights != 1).any())
 
     @cached_property
     def clusters(self) -> Clusters:
@@ -94,7 +82,7 @@ class Design:
         return Clusters(self.n_rows, np.zeros(self.n_rows) if self.levels is None else self.levels)
 
     @cached_property
-    def _unit(self) -> Array:
+    def unit(self) -> Array:
         """Each row's entry in its level's indicator, scaled to length 1."""
         unit = np.sqrt(self.weights / self.strata.totals(self.weights))[:, None]
         return unit * (self.levels is not None)
@@ -104,171 +92,112 @@ class Design:
         """Orthonormal columns for what the confounds add to the levels."""
         if not self.confounds.shape[1]:
             return self.confounds
-        columns = self._weighted(self.confounds)
-        sizes = np.linalg.norm(columns, axis=0)
-        columns = self._within(columns / np.where(sizes > 0, sizes, 1))
+        columns = self._shifted(self.confounds)
+        columns = self._within(ratio(columns, np.linalg.norm(columns, axis=0)))
         left, values, _ = np.linalg.svd(columns, full_matrices=False)
         return left[:, values > ROUNDING]
 
     @cached_property
-    def leverage(self) -> Array:
-        return self._unit[:, 0] ** 2 + np.vecdot(self.basis, self.basis)
+    def span(self) -> sparse.csr_array:
+        """Orthonormal columns for all that is absorbed: the levels, then `basis`."""
+        levels = [self.strata.members.T * self.unit] if self.levels is not None else []
+        return sparse.hstack([*levels, sparse.csr_array(self.basis)], format="csr")
 
     @cached_property
-    def freedom(self) -> int:
-        """The number of rows, less the confounds' rank."""
+    def shared_span(self) -> Array:
+        """`span` without the levels that lie inside one cluster, which no cluster's sum sees."""
+        if self.levels is None:
+            return self.basis
+        cells = Clusters(self.n_rows, self.strata.codes * self.n_rows + self.clusters.codes)
+        inside = cells.sizes[cells.codes] == self.strata.sizes[self.strata.codes]
+        crossing = self.strata.codes[:, None] == np.unique(self.strata.codes[~inside])
+        return np.hstack([crossing * self.unit, self.basis])
+
+    @cached_property
+    def leverage(self) -> Array:
+        return self.unit[:, 0] ** 2 + np.vecdot(self.basis, self.basis)
+
+    @cached_property
+    def df(self) -> int:
+        """The number of rows, less the rank of what is absorbed."""
         return round(self.n_rows - self.leverage.sum())
 
-    @cached_property
-    def noise(self) -> Array:
-        """The multiple of the stated error in each weighted row."""
-        return self.weights * self.noise_scale
-
-    @cached_property
-    def excess(self) -> Array:
-        """Each weighted row's error beyond that of a typical row, as a multiple of that."""
-        return self.noise / np.average(self.noise_scale, weights=self.weights) - self.weights
-
-    @property
-    def mean_scale(self) -> Array:
-        """The noise scale of a typical row."""
-        return self.left_of(self.noise) / or_inf(self.left_of(self.weights))
-
-    def left_of(self, amounts: Array, seen: Array | None = None) -> Array:
-        """Σ amount × (1 − leverage): over all rows, or over those `seen` in each column."""
-        if seen is None:
-            return amounts @ (1 - self.leverage)
-        total = amounts @ seen
-        left = total * (1 - self.basis.shape[1] / np.maximum(seen.sum(axis=0), 1))
-        if self.levels is not None:
-            weights = self.weights[:, None] * seen
-            sums = self.strata.sums(weights)
-            means = self.strata.sums(amounts[:, None] * weights) / np.where(sums > 0, sums, 1)
-            left -= means.sum(axis=0)
-        return np.maximum(left, 0)
-
-    def project(self, weighted: Array) -> Array:
-        """Remove the confounds, in place, from a complete table whose rows are weighted."""
-        basis = self.basis.astype(weighted.dtype, copy=False)
-        for part in blocks(*weighted.shape[::-1], least=64):
-            block = self._within(weighted[:, part])
-            if basis.size:
-                block -= basis @ (basis.T @ block)
-        return weighted
-
-    def residuals(self, table: Array) -> tuple[Array, Array | None]:
-        """Each column less its regression on the confounds, in the rows where it was seen.
-
-        Missing values become 0. The second result says which were seen; None if all were.
-        """
-        parts = list(blocks(*table.shape[::-1], least=64))
-        if len(parts) < 2:
-            table, seen = self.filled(table)
-            return self.left_over(table, seen), seen
-        residuals, seen = np.empty(table.shape), ~np.isnan(table)
-        for part in parts:
-            residuals[:, part] = self.left_over(*self.filled(table[:, part]))
-        return residuals, None if seen.all() else seen
-
-    def left_over(self, table: Array, seen: Array | None) -> Array:
-        """The residuals of what `filled` gave, in place."""
+    def residuals(self, table: Array) -> Array:
+        """A complete table, weighted, less its regression on what is absorbed."""
+        table = self._shifted(table)
         before = np.einsum("ij,ij->j", table, table)
-        table = self.project(table)
+        self.project(table)
         table[:, np.einsum("ij,ij->j", table, table) <= ROUNDING**2 * before] = 0
-        if seen is not None:
-            table *= seen
         return table
 
-    def filled(self, table: Array) -> tuple[Array, Array | None]:
-        """The weighted table, shifted, with the confounds' predictions for its missing values."""
-        table = self._weighted(table)
-        if not np.isnan(table.sum()):
-            return table, None
-        missing = np.isnan(table)
-        table[missing] = 0
-        columns, rows = np.nonzero(missing.T)
-        pull = -self.project(table.copy())[rows, columns]
-        table[rows, columns] = self._solve_missing(rows, columns, pull)
-        return table, ~missing
+    def residuals_of(self, columns: Array) -> Array:
+        """The same for columns of shape (batch, k, rows)."""
+        table = self.residuals(columns.reshape(-1, self.n_rows).T)
+        return np.ascontiguousarray(table.T).reshape(columns.shape)
 
-    def means(self, table: Array, filled: Array) -> Array:
-        """A table's weighted means, from what `filled` made of it; zero without an intercept."""
-        shifted = self.root[:, 0] @ filled / self.weights.sum()
-        return self._origin(table) + shifted * (self.levels is not None)
+    def project(self, weighted: Array) -> Array:
+        """The same, in place, for a table whose rows are weighted already."""
+        self._within(weighted)
+        if self.basis.size:
+            basis = self.basis.astype(weighted.dtype, copy=False)
+            weighted -= basis @ (basis.T @ weighted)
+        return weighted
 
-    def _origin(self, table: Array) -> Array:
-        """A value of each column. Subtracting it first makes a constant column exactly zero."""
-        origin = table[0].astype(float)
-        if (lacking := np.isnan(origin)).any():
-            origin[lacking] = np.nan_to_num(np.fmax.reduce(table[:, lacking]))
-        return origin * (self.levels is not None)
+    def lost_without(self, columns: Array, rows: Array) -> Array:
+        """What the products of residual `columns` Z would lose, were they taken without `rows`.
 
-    def retained(self, score_sums: Array, gains: Array) -> Array:
-        """The variance of each cluster's mean residual, if clusters have random effects of 1.
-
-        The fit is on the confounds and on scores with these sums over the clusters, whose
-        coefficients it multiplies by `gains`.
+        For those rows m and the absorbed columns A, it is ZₘᵀZₘ + ZₘᵀAₘ (I − AₘᵀAₘ)⁺ AₘᵀZₘ. The
+        result L has that as LᵀL, and begins with Zₘ.
         """
-        sums = np.hstack([self.clusters.sums(np.hstack([self.constant, self.basis])), score_sums])
-        pull = sums * np.r_[np.ones(1 + self.basis.shape[1]), gains] / self.clusters.sizes[:, None]
-        return 1 - 2 * np.vecdot(pull, sums) + np.vecdot(pull @ (sums.T @ sums), pull)
-
-    def unshrinker(self, factors: Factors, strengths: Array) -> Callable[[Array], Array]:
-        """`Clusters.unshrinker`, for a fit on the confounds and on `factors`."""
-        known, scale = self.basis, np.ones((self.n_rows, 1))
-        if self.strata.count <= FEW_LEVELS:
-            indicators = self.strata.codes[:, None] == np.arange(self.strata.count)
-            known = np.hstack([known, self._unit * indicators])
-        elif self.clusters.single:
-            known = np.hstack([known, self._unit])  # only the rows' own leverages matter
-        else:
-            # A level that lies inside one cluster takes nothing from that cluster's sum.
-            both = Clusters(self.n_rows, self.strata.codes * self.n_rows + self.clusters.codes)
-            left = 1 - both.totals(self._unit**2)
-            scale = np.where(left > LEAST_RESIDUAL, left, 1) ** -0.5
-        unshrink = self.clusters.unshrinker(
-            lambda rows: np.hstack([known[rows], factors(rows)]),
-            np.concatenate([np.ones(known.shape[1]), strengths]),
+        unit, strata = self.unit[rows], Clusters(len(rows), self.strata.codes[rows])
+        left = np.sqrt(np.maximum(1 - strata.sums(unit**2), 0))
+        own, basis = (
+            np.vstack([table, ratio(strata.sums(unit * table), left, ROUNDING)])
+            for table in (columns[rows], self.basis[rows])
         )
-        return lambda values: scale * unshrink(values)
+        if not basis.size:
+            return own
+        values, axes = np.linalg.eigh(np.eye(basis.shape[1]) - basis.T @ basis)
+        refit = ratio(axes, np.sqrt(np.maximum(values, 0)), ROUNDING)
+        return np.vstack([own, (basis @ refit).T @ own])
 
-    def _weighted(self, table: Array) -> Array:
-        table = np.subtract(table, self._origin(table), dtype=float, order="C")
-        if (self.weights != 1).any():
+    def variances(self, table: Array) -> Array:
+        """Of each column's residuals, in the rows that have it."""
+        found = np.empty(table.shape[1])
+        for part in blocks(*table.shape[::-1], least=64):
+            missing = np.isnan(block := table[:, part])
+            if missing.any():
+                block = np.where(missing, np.nan_to_num(np.fmax.reduce(block)), block)
+            residuals = self.residuals(block)
+            squares = np.einsum("ij,ij->j", residuals, residuals)
+            for rows, columns in patterns(missing):
+                squares[columns] -= np.sum(self.lost_without(residuals[:, columns], rows) ** 2, 0)
+            left = (self.weights * (1 - self.leverage)) @ ~missing
+            found[part] = ratio(np.maximum(squares, 0), left, ROUNDING)
+        return found
+
+    def _shifted(self, table: Array) -> Array:
+        """Weighted. Subtracting the first row makes a constant column exactly zero."""
+        table = np.subtract(table, table[0] * (self.levels is not None), dtype=float, order="C")
+        if self.weighted:
             table *= self.root
         return table
 
     def _within(self, weighted: Array) -> Array:
-        unit = self._unit.astype(weighted.dtype, copy=False)
-        if self.strata.count == 1:
-            weighted -= unit * (unit.T @ weighted)
-        else:
+        unit = self.unit.astype(weighted.dtype, copy=False)
+        if self.levels is None:
+            return weighted
+        if self.strata.count > 1:
             weighted -= unit * self.strata.totals(unit * weighted)
+        else:
+            weighted -= (unit if self.weighted else unit[0]) * (unit.T @ weighted)
         return weighted
 
-    def _solve_missing(self, rows: Array, columns: Array, pull: Array) -> Array:
-        """Solve (I − H) x = pull on each column's missing rows, by conjugate gradients."""
-        unit, basis = self._unit[rows, 0], self.basis[rows]
-        cell = np.unique(columns * self.n_rows + self.strata.codes[rows], return_inverse=True)[1]
-        starts = np.r_[0, np.bincount(columns).cumsum()]
 
-        def dot(a: Array, b: Array) -> Array:
-            return np.bincount(columns, a * b)
-
-        solution, direction, size = np.zeros(len(rows)), pull.copy(), dot(pull, pull)
-        enough = 1e-20 * size
-        for _ in range(10 * (basis.shape[1] + 20)):
-            image = direction - unit * np.bincount(cell, unit * direction)[cell]
-            if basis.size:
-                spread = sparse.csr_array((direction, rows, starts), (len(size), self.n_rows))
-                image -= np.vecdot(basis, (spread @ self.basis)[columns])
-            curvature = dot(direction, image)
-            active = (size > enough) & (curvature > 1e-12 * dot(direction, direction))
-            if not active.any():
-                break
-            step = (size / np.where(active, curvature, np.inf))[columns]
-            solution += step * direction
-            pull = pull - step * image
-            size, before = dot(pull, pull), np.where(active, size, np.inf)
-            direction = pull * active[columns] + (size / before)[columns] * direction
-        return solution
+def patterns(missing: Array) -> Iterator[tuple[Array, Array]]:
+    """For each set of columns that lack the same rows, and lack some: those rows and columns."""
+    columns = np.flatnonzero(missing.any(axis=0))
+    keys = np.ascontiguousarray(np.packbits(missing[:, columns], axis=0).T)
+    which = np.unique(keys.view(f"V{keys.shape[1]}").ravel(), return_inverse=True)[1]
+    for same in np.split(columns[np.argsort(which, kind="stable")], np.bincount(which).cumsum())[:-1]:
+        yield np.flatnonzero(missing[:, same[0]]), same

@@ -1,200 +1,196 @@
-"""Estimates with their intervals and p-values, which come from inverting one test."""
+"""Effects with their intervals and p-values. An effect must pass two tests.
 
-from collections.abc import Callable, Iterable, Sequence
+The *robust* test has the sandwich variance. That collapses when a small group happens to have no
+events, or nothing from a long tail. The *classical* test holds there, once it is referred to the
+skewed distribution that it has under permutation, but fails where variances are uneven. So the
+p-value is the larger of the two, and the interval holds each value that either test keeps.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property, reduce
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
-import pandas as pd
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtri, stdtr, stdtrit
 
 from eivfit.arrays import Array
 
-Cells = tuple[Array | slice, Array | slice]  # covariates and responses
-
 LEVEL = 0.95
-LEAST_FREEDOM = 0.5  # below this, one row or cluster alone decides the estimate
+LEAST_DF = 0.5  # below this, one row or cluster alone decides the estimate
 
 
-def quantile(freedom: Array, level: float = LEVEL) -> Array:
-    """Student's two-sided critical value, computed once for each distinct `freedom`.
+class Variance(NamedTuple):
+    """Of an estimate, if the truth is the estimate + t: value + 2 slope t + curvature t².
 
-    The result broadcasts to its shape.
-    """
-    if np.size(freedom) < 100:
-        return stdtrit(np.maximum(freedom, LEAST_FREEDOM), (1 + level) / 2)
-    if (freedom == freedom[:, :1]).all():  # as it is unless rows are clustered or missing
-        freedom = freedom[:, :1]
-    codes, distinct = pd.factorize(np.maximum(freedom, LEAST_FREEDOM).ravel())
-    return stdtrit(distinct, (1 + level) / 2)[codes].reshape(np.shape(freedom))
-
-
-@dataclass(frozen=True, eq=False)
-class Pivot:
-    """If the truth is centre + t, then t / √(variance + 2 slope t + curvature t²) is Student's.
-
-    The variance grows with t because the correction divides by an estimate. Solving for t is
-    Fieller's method. Each field broadcasts to covariates × responses.
+    It grows with t because the correction divides by an estimate. To keep each t that the test
+    keeps is Fieller's (1954) method.
     """
 
-    centre: Array
-    variance: Array
-    slope: Array
-    curvature: Array
-    freedom: Array
+    value: Array
+    slope: Array = np.zeros(())
+    curvature: Array = np.zeros(())
 
-    def plus(self, other: Self, factor: Array) -> Self:
-        return replace(
-            self,
-            variance=self.variance + factor * other.variance,
-            slope=self.slope + factor * other.slope,
-            curvature=self.curvature + factor * other.curvature,
-        )
+    def plus(self, other: "Variance", factor: Array | float = 1.0) -> "Variance":
+        if not other.value.ndim:  # nothing was estimated
+            return self
+        return Variance(*(own + factor * more for own, more in zip(self, other, strict=True)))
 
-    def unbounded(self, where: Array) -> Self:
-        return replace(self, variance=np.where(where, np.inf, self.variance))
+    def times(self, factor: Array) -> "Variance":
+        return Variance(*(factor * part for part in self))
 
-    @cached_property
-    def weak(self) -> Array:
-        """Whether the test fails to reject effects of arbitrary size."""
-        return self.curvature * quantile(self.freedom) ** 2 >= 1
+    def statistic(self, estimate: Array) -> Array:
+        """For no effect."""
+        variance = self.value + estimate * (self.curvature * estimate - 2 * self.slope)
+        return np.abs(estimate) / np.sqrt(np.maximum(variance, 1e-300))
 
-    def limit(self, side: int, level: float) -> Array:
-        """The nearest value above (side 1) or below (side −1) that the test rejects."""
-        critical = quantile(self.freedom, level) ** 2
-        with np.errstate(invalid="ignore", divide="ignore"):
-            size, lean = critical * self.variance, side * critical * self.slope
-            firmness = 1 - critical * self.curvature
-            reach = size / np.maximum(np.sqrt(lean**2 + firmness * size) - lean, 0)
-            limit = self.centre + side * np.where((size == 0) & (firmness > 0), 0, reach)
-        return np.where(np.isnan(limit), side * np.inf, limit)
+    def reach(self, side: int, critical: Array) -> Array:
+        """How far above (side 1) or below (−1) lies the nearest value that the test rejects."""
+        squared = critical**2
+        size, lean = squared * self.value, side * squared * self.slope
+        root = np.sqrt(lean**2 + (1 - squared * self.curvature) * size)
+        reach = size / np.maximum(root - lean, 0)
+        return np.where(size == 0, 0, np.where(np.isnan(reach), np.inf, reach))
 
-    def pvalues(self, side: Array) -> Array:
-        """For no effect, against one whose sign is `side`; doubled, as either sign would count."""
-        variance = self.variance + self.centre * (self.curvature * self.centre - 2 * self.slope)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            statistic = side * self.centre / np.sqrt(np.maximum(variance, 0))
-        statistic = np.where(statistic > 0, statistic, 0)
-        return 2 * stdtr(np.maximum(self.freedom, LEAST_FREEDOM), -statistic)
+
+NOTHING = Variance(np.zeros(()))
 
 
 @dataclass(frozen=True, eq=False)
 class Effects:
-    """Corrected effects in the data's units. Each array is covariates × responses.
+    """Corrected effects in the data's units. Each array broadcasts to the estimate's shape."""
 
-    Attributes
-    ----------
-    estimate, stderr : array
-        The estimate is NaN, and its standard error infinite, where there is none.
-    uncorrected : array
-        Least squares on the same rows.
-    messages : tuple of str
-        Why some effects are not identified.
-    """
-
-    estimate: Array
-    stderr: Array
+    estimate: Array  # NaN where there is none
     uncorrected: Array
-    # The tests of values below and above the estimate. An interval keeps what any of them keeps.
-    below: tuple[Pivot, ...]
-    above: tuple[Pivot, ...]
-    messages: tuple[str, ...] = ()
+    robust: Variance  # from the rows; infinite where the effect is not identified
+    df: Array
+    shift: Array  # the change in that variance, for each unit of t, that skewed residuals bring
+    classical: Array  # the variance if all rows were alike
+    residual_df: Array
+    skewness: Array  # of the classical statistic under permutation
+    calibration: Variance = NOTHING  # from the rescans, or the sample behind a reliability
+    below: Variance = NOTHING  # that part, as it counts on each side of the estimate
+    above: Variance = NOTHING
 
-    @classmethod
-    def unidentified(cls, shape: tuple[int, int], message: str) -> Self:
-        nothing, endless = np.broadcast_to(np.nan, shape), np.broadcast_to(np.inf, shape)
-        pivot = Pivot(nothing, endless, np.zeros((1, 1)), np.zeros((1, 1)), np.ones((1, 1)))
-        return cls(nothing, endless, nothing, (pivot,), (pivot,), (message,))
+    @cached_property
+    def stderr(self) -> Array:
+        return np.sqrt(self.robust.value + self.calibration.value)
 
-    @classmethod
-    def assembled(cls, shape: tuple[int, int], parts: Iterable[tuple[Cells, Self]]) -> Self:
-        """From parts, each with its place. Only one part is held at a time."""
-        whole = None
-        for cells, part in parts:
-            if whole is None:
-                whole = cls._blank(shape, part)
-            for target, source in zip(whole._arrays(), part._arrays(), strict=True):
-                target[cells] = source
-        assert whole is not None
-        return whole
-
-    @classmethod
-    def _blank(cls, shape: tuple[int, int], like: Self) -> Self:
-        blank = like._with_pivots(lambda _: Pivot(*(np.empty(shape) for _ in fields(Pivot))))
-        below, above = blank.below, blank.above
-        return cls(below[0].centre, np.empty(shape), np.empty(shape), below, above)
-
-    def _arrays(self) -> list[Array]:
-        pivots = dict.fromkeys(self.below + self.above)
-        own = [getattr(pivot, field.name) for pivot in pivots for field in fields(Pivot)]
-        return [self.stderr, self.uncorrected, *own]
-
-    def of_responses(self, responses: slice) -> Self:
-        """A view of some columns, whose intervals and p-values then take little memory."""
-
-        def cut(array: Array) -> Array:
-            return array[..., responses] if array.shape[-1] > 1 else array
-
-        return replace(
-            self._with_pivots(lambda p: Pivot(*(cut(getattr(p, f.name)) for f in fields(Pivot)))),
-            estimate=cut(self.estimate),
-            stderr=cut(self.stderr),
-            uncorrected=cut(self.uncorrected),
-        )
-
-    def _with_pivots(self, change: Callable[[Pivot], Pivot]) -> Self:
-        """A pivot that serves both sides is changed once, and still serves both."""
-        changed = {pivot: change(pivot) for pivot in {*self.below, *self.above}}
-        below, above = (tuple(changed[p] for p in side) for side in (self.below, self.above))
-        return replace(self, below=below, above=above)
-
-    def spanning(self, others: Sequence[Self]) -> Self:
-        """These estimates, with intervals that also contain those of the others."""
-        return replace(
-            self,
-            below=self.below + tuple(pivot for other in others for pivot in other.below),
-            above=self.above + tuple(pivot for other in others for pivot in other.above),
-        )
-
-    def unbounded(self, where: Array) -> Self:
-        if not where.any():
-            return self
-        opened = self._with_pivots(lambda pivot: pivot.unbounded(where))
-        return replace(opened, stderr=np.where(where, np.inf, self.stderr))
+    @cached_property
+    def pvalues(self) -> Array:
+        """Two-sided, for no effect: below 0.05 when the 95% interval excludes zero."""
+        toward_zero = np.where(self.estimate < 0, 1, -1)
+        with np.errstate(all="ignore"):
+            robust, classical = (v.statistic(self.estimate) for v in self._tests(toward_zero))
+            r = deskewed(_correlation(classical, self.residual_df), -toward_zero * self.skewness, self.residual_df)
+            p = np.maximum(stdtr(self._usable_df, -robust), stdtr(self.residual_df, -t_of(r, self.residual_df)))
+        return np.where(np.isnan(p), 1, 2 * p)
 
     def interval(self, level: float = LEVEL) -> tuple[Array, Array]:
         """The lower and upper confidence limits, infinite where an effect is not identified."""
         if not 0 < level < 1:
             raise ValueError(f"level must be between 0 and 1, as in 0.95; got {level!r}.")
-        return (
-            reduce(np.minimum, (pivot.limit(-1, level) for pivot in self.below)),
-            reduce(np.maximum, (pivot.limit(1, level) for pivot in self.above)),
-        )
+        df, limits = self.residual_df, []
+        critical = self._critical if level == LEVEL else quantile(self._usable_df, level)
+        plain = _correlation(quantile(df, level), df)
+        with np.errstate(all="ignore"):
+            for side in (-1, 1):
+                robust, classical = self._tests(side)
+                skewed = t_of(_skewed(plain, -side * self.skewness, df), df)
+                reach = np.maximum(robust.reach(side, critical), classical.reach(side, skewed))
+                if (robust.curvature * critical**2 >= 1).any():  # what is kept may have a gap
+                    kept = (side * self.estimate < -reach) & (self.pvalues > 1 - level)
+                    reach = np.where(kept, np.inf, reach)
+                limit = self.estimate + side * reach
+                limits.append(np.where(np.isnan(limit), side * np.inf, limit))
+        return limits[0], limits[1]
 
     @cached_property
-    def pvalues(self) -> Array:
-        """Two-sided, for no effect: below 0.05 when the 95% interval excludes zero."""
-        side = np.where(self.estimate < 0, -1.0, 1.0)
-        return reduce(
-            np.maximum,
-            (
-                _facing_zero(below, above, side).pvalues(side)
-                for below, above in zip(self.below, self.above, strict=True)
-            ),
-        )
+    def bounded(self) -> Array:
+        """Whether the 95% interval is."""
+        curvatures = (self._tests(side)[0].curvature for side in (-1, 1))
+        return np.isfinite(self.robust.value) & (np.maximum(*curvatures) * self._critical**2 < 1)
+
+    def where(self, identified: Array) -> Self:
+        """These effects, with an infinite variance for the others."""
+        if identified.all():
+            return self
+        value = np.where(identified, self.robust.value, np.inf)
+        return replace(self, robust=self.robust._replace(value=value))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """Side by side along the last axis, which is the responses'."""
+
+        def join(arrays: Sequence) -> Array | Variance:
+            if isinstance(arrays[0], Variance):
+                return Variance(*map(join, zip(*arrays, strict=True)))  # type: ignore[arg-type]
+            if not np.ndim(arrays[0]) or all(array is arrays[0] for array in arrays):
+                return arrays[0]
+            pairs = zip(arrays, parts, strict=True)
+            return np.concatenate([np.broadcast_to(a, p.estimate.shape) for a, p in pairs], -1)
+
+        if len(parts) == 1:
+            return parts[0]
+        return cls(*(join([getattr(p, f.name) for p in parts]) for f in fields(cls)))  # type: ignore[arg-type]
 
     @cached_property
-    def identified(self) -> Array:
-        """Whether the 95% interval is bounded."""
-        pivots = {*self.below, *self.above}
-        return reduce(np.logical_and, (np.isfinite(p.variance) & ~p.weak for p in pivots))
+    def _usable_df(self) -> Array:
+        return np.maximum(self.df, LEAST_DF)
+
+    @cached_property
+    def _critical(self) -> Array:
+        return quantile(self._usable_df)
+
+    def _tests(self, side: Array | int) -> tuple[Variance, Variance]:
+        """The variances of the robust and the classical test, of values on this side."""
+        slope = self.robust.slope + side * np.minimum(side * self.shift, 0) / 2
+        robust, classical = self.robust._replace(slope=slope), Variance(self.classical)
+        if not self.calibration.value.ndim:
+            return robust, classical
+        # The two parts' reaches add in squares (Zou and Donner, 2008).
+        own = Variance(*(np.where(side < 0, *parts) for parts in zip(self.below, self.above, strict=True)))
+        factor = (ndtri((1 + LEVEL) / 2) / self._critical) ** 2
+        return robust.plus(own, factor), classical.plus(own, factor)
 
 
-def _facing_zero(below: Pivot, above: Pivot, side: Array) -> Pivot:
-    if below is above:
-        return below
-    names = ("variance", "slope", "curvature")
-    return replace(
-        below, **{n: np.where(side > 0, getattr(below, n), getattr(above, n)) for n in names}
-    )
+def false_discovery_rates(p: Array) -> Array:
+    """Benjamini and Hochberg's (1995) q, over the p-values that are not NaN."""
+    order = np.argsort(p, axis=None)[: np.count_nonzero(~np.isnan(p))]
+    rates = p.ravel()[order] * (len(order) / np.arange(1, len(order) + 1))
+    q = np.full(p.size, np.nan)
+    q[order] = np.minimum.accumulate(rates[::-1])[::-1]
+    return q.reshape(p.shape)
+
+
+def quantile(df: Array, level: float = LEVEL) -> Array:
+    """Student's two-sided critical value."""
+    return stdtrit(np.maximum(df, LEAST_DF), (1 + level) / 2)
+
+
+def t_of(correlation: Array, df: Array | float) -> Array:
+    return correlation * np.sqrt(df / np.maximum(1 - correlation**2, 1e-300))
+
+
+def _correlation(t: Array, df: Array) -> Array:
+    return 1 / np.sqrt(1 + df / t**2)
+
+
+def deskewed(correlation: Array, skewness: Array, df: Array | float) -> Array:
+    """The correlation of normal data that is as rare as this positive one of skewed data.
+
+    s = r √(df + 1) is taken to follow a shifted gamma of that skewness γ, as in Zhou and Wright
+    (2015), and is made normal by Wilson and Hilferty's (1931) cube root:
+    (6/γ) (∛(1 + γs/2) − 1) + γ/6. It is never made larger.
+    """
+    root, skewness = np.sqrt(df + 1), np.maximum(skewness, 0)
+    cube = np.cbrt(1 + skewness * correlation * root / 2)
+    return np.minimum(3 * correlation / (1 + cube + cube**2) + skewness / (6 * root), correlation)
+
+
+def _skewed(correlation: Array, skewness: Array, df: Array) -> Array:
+    """The inverse of `deskewed`."""
+    root, skewness = np.sqrt(df + 1), np.maximum(skewness, 0)
+    centred = correlation - skewness / (6 * root)
+    cube = 1 + skewness * centred * root / 6
+    return np.maximum(centred * (1 + cube + cube**2) / 3, correlation)

@@ -1,150 +1,218 @@
-"""Missing values in a joint fit: a Gaussian model's expected moments, with no shrinkage.
+"""Missing values, as one more error.
 
-The EM of the penalised fits shrinks weak effects toward zero, which an interval cannot allow.
+EM fits a Gaussian model of X and Y, so that whether a value is missing may depend on anything that
+was seen. That model is shrunk, and its conditional means would shrink the effects. So each row t of
+them gains δ = Ω P t, where P is the model's precision, U the rows' mean conditional covariance, and
+Ω = (I − UP)⁻¹U. For one incomplete column, these are the augmented inverse-probability values of
+Robins, Rotnitzky and Zhao (1994). Their products, less Ω, are a Newton step from the shrunk model
+to the unshrunk one. So Ω is the covariance of an error, as in Loh and Wainwright (2012), and the
+sandwich sees the information that was lost.
+
+That step takes the rows that have a column to be like the rest. `Refit` allows for how they differ.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from eivfit.arrays import Array, ratio
-from eivfit.inference.design import Design
-from eivfit.moments.centring import blocks
-from eivfit.moments.missing.conditioning import Batch, GaussianModel, IncompleteRows, RowNoise
-from eivfit.moments.missing.fixed_point import fixed_point
+from eivfit.inference.design import Design, patterns
+from eivfit.inference.errors import Error
+from eivfit.moments.centring import Centring
+from eivfit.moments.covariance import FactorCovariance, joint_noise, variances_by_scale
+from eivfit.moments.missing.conditioning import IncompleteRows, RowNoise
+from eivfit.moments.missing.em import fit_between_rows, fit_gaussian
+from eivfit.moments.missing.imputation import JointTable, is_wide
+from eivfit.moments.span import Span
 
-TOL = 1e-4  # of a standard deviation
-MOST_UNSEEN = 0.95  # the share of a variance that may be put in by the model, so that EM settles
-RIDGE = 1e-8  # lets columns be collinear
+if TYPE_CHECKING:
+    from eivfit.inference.linear import LinearModel
 
-
-@dataclass(frozen=True, eq=False)
-class Completed:
-    """A weighted table without the confounds, with conditional means for its missing values."""
-
-    values: Array
-    means: Array  # of the columns, in the data's units
-    unseen: Array  # what the rows' products lack: mainly the sum of their conditional covariances
-    missing: IncompleteRows | None = None
-    precision: Array | None = None
-    weights: Array | None = None
-
-    def batches(self) -> Iterator[Batch]:
-        """The conditional covariances of the weighted rows."""
-        if self.missing is not None and self.precision is not None and self.weights is not None:
-            for rows, columns, covariances in self.missing.covariances(self.precision):
-                yield rows, columns, covariances * self.weights[rows, None]
-
-    def variances(self, vectors: Array) -> Array:
-        """The variance of row · vector given what was seen of the row: rows × vectors."""
-        variances = np.zeros((len(self.values), vectors.shape[1]))
-        for rows, found in self._variances(vectors):
-            variances[rows] = found
-        return variances
-
-    def summed_variances(self, vectors: Array, weights: Array) -> Array:
-        """`variances(vectors).T @ weights`, with nothing as large as the first factor."""
-        total = np.zeros((vectors.shape[1], weights.shape[1]))
-        for rows, found in self._variances(vectors):
-            total += found.T @ weights[rows]
-        return total
-
-    def _variances(self, vectors: Array) -> Iterator[tuple[Array, Array]]:
-        for rows, columns, covariances in self.batches():
-            found = np.empty((len(rows), vectors.shape[1]))
-            for part in blocks(len(rows), 8 * columns.shape[1] * vectors.shape[1]):  # in the cache
-                picked = vectors[columns[part]]
-                found[part] = np.einsum("rkj,rkj->rj", picked, covariances[part] @ picked)
-            yield rows[:, 0], found
+FEWEST_TOGETHER = 3  # rows: two lie on a line whatever the truth
+NO_INFORMATION = 1e-6  # a share of it that is zero but for rounding
 
 
-def conditional_covariances(batches: Iterable[Batch], vector: Array, n_rows: int) -> Array:
-    """The covariance of each column with row · vector, given what was seen: rows × columns."""
-    result = np.zeros((n_rows, len(vector)))
-    for rows, columns, covariances in batches:
-        result[rows, columns] = np.einsum("rkl,rl->rk", covariances, vector[columns])
-    return result
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Missingness(Error):
+    matrix: Array | None  # Ω among the variables, unless it is diagonal
+
+    def among(self, variables: Array) -> Array:
+        if self.matrix is None:
+            return super().among(variables)
+        return self.matrix[variables[:, :, None], variables[:, None, :]]
 
 
-def complete(
-    parts: Sequence[Array], design: Design, noise_in: Callable[[Array], Array] | None = None
-) -> Completed:
-    """EM for the table of these parts, side by side, whose means are a regression on the confounds.
+class _Side:
+    """X or Y on the way from its missing values to its pseudo-values, in standard units."""
 
-    If rows differ in noise, `noise_in` gives the part of the table's sums of squares that is error.
+    def __init__(self, table: Array, design: Design) -> None:
+        moments = Centring(table, weights=design.weights, centre=design.levels is not None)
+        self.missing, self.original = np.isnan(table), table
+        self.sd, self.mean = np.sqrt(moments.variances), moments.mean
+        self.lacking = design.weights @ self.missing / design.weights.sum()
+        self.values = ratio(moments(table), self.sd)
+        self.added = np.zeros(table.shape if self.lacking.any() else (1, table.shape[1]))  # δ
+        self.variances = np.zeros(table.shape[1])  # Ω's diagonal
+        if self.lacking.any() and is_wide(table.shape):
+            self._from_similar_rows(design)
+
+    def _from_similar_rows(self, design: Design) -> None:
+        """A table with more columns than rows says more of how its rows go together."""
+        self.values *= design.root
+        precision = fit_between_rows(self.values, design.span.toarray())
+        innovations = ratio(precision, np.diag(precision)[:, None], NO_INFORMATION) @ self.values
+        innovations *= ~self.missing * ratio(self.lacking, 1 - self.lacking)
+        self.variances = ratio(np.mean(innovations**2, axis=0), self.lacking)
+        self.added, self.values = innovations / design.root, self.values / design.root
+
+    def finished(self) -> Array:
+        """The pseudo-values. From here on, all is in the data's units."""
+        values, self.variances = self.values, self.variances * self.sd**2
+        del self.values
+        if not self.lacking.any():
+            return self.original
+        values += self.added
+        values *= self.sd
+        values += self.mean
+        self.added *= self.sd
+        return values
+
+
+class Gaps:
+    """The pseudo-values `x` and `y`, and their `error`."""
+
+    def __init__(self, x: Array, y: Array, design: Design, errors: Sequence[Error]) -> None:
+        self.design, self.of_x, self.of_y = design, _Side(x, design), _Side(y, design)
+        of_x, of_y, self.cross, matrix = self.of_x, self.of_y, np.zeros((x.shape[1], y.shape[1])), None
+        if np.isnan(of_x.values.sum()) or np.isnan(of_y.values.sum()):
+            matrix = self._from_the_joint_model(errors)
+        self.x, self.y = of_x.finished(), of_y.finished()
+        seen = [(~side.missing).astype(np.float32) for side in (of_x, of_y)]
+        self.together = seen[0].T @ seen[1]
+        # A fit takes the absorbed columns' share off each error, and this one is net of it.
+        scale = np.full(len(x), len(x) / max(design.df, 1))
+        variances = FactorCovariance.independent(of_x.variances)
+        cross = self.cross - self._refit_x() / len(x)
+        self.error = Missingness(scale, variances, cross, of_y.variances, matrix=matrix)
+
+    def _from_the_joint_model(self, errors: Sequence[Error]) -> Array | None:
+        of_x, of_y, design = self.of_x, self.of_y, self.design
+        wide = is_wide(of_x.values.shape)
+        joint = JointTable(Span.of(of_x.values).scores if wide else of_x.values, of_y.values)
+        d1, basis = joint.X.shape[1], (design.span / design.root).tocsr()
+        model = fit_gaussian(joint, d1, basis, design.weights).model
+        noise = None if wide else self._uneven_noise(errors, joint)
+        filled = np.empty(joint.shape)
+        expected = IncompleteRows(joint).expect(replace(model, noise=noise), filled.__setitem__)
+
+        unseen, n_rows = expected.covariances / len(filled), len(filled)
+        newton = np.linalg.inv(np.eye(len(unseen)) - unseen @ model.precision)
+        omega = newton @ unseen
+        added = (filled - basis @ model.means) @ (model.precision @ omega.T)
+        if noise is not None:
+            omega -= newton @ expected.unseen_noise @ newton.T / n_rows
+        incomplete, own = joint.incomplete, slice(d1, d1 + len(joint.incomplete))
+        of_y.values[:, incomplete], of_y.added[:, incomplete] = filled[:, own], added[: len(of_y.added), own]
+        of_y.variances[incomplete] = np.diag(omega)[own]
+        if wide:
+            return None
+        self.cross = joint.to_responses(omega[:d1, d1:]) * np.outer(of_x.sd, of_y.sd)
+        of_x.values, of_x.added, of_x.variances = filled[:, :d1], added[:, :d1], np.diag(omega)[:d1]
+        return omega[:d1, :d1] * np.outer(of_x.sd, of_x.sd)
+
+    def _uneven_noise(self, errors: Sequence[Error], joint: JointTable) -> RowNoise | None:
+        """A filled value needs the error of its own row, and not that of the rows that have it."""
+        weights, x_sd, y_sd = self.design.weights, self.of_x.sd, self.of_y.sd
+        scale = sum((error.scale for error in errors), np.zeros(len(weights)))
+        if not np.ptp(scale):
+            return None
+        variables, responses = np.arange(len(x_sd))[None], np.arange(len(y_sd))
+        noise, cross = np.zeros((len(x_sd),) * 2), np.zeros(self.cross.shape)
+        for error in errors:
+            share, shared = weights @ error.scale / (weights @ scale), error.shared(variables, responses)
+            noise += share * ratio(error.among(variables)[0], np.outer(x_sd, x_sd))
+            cross += 0 if shared is None else share * ratio(shared[0], np.outer(x_sd, y_sd))
+        own = variances_by_scale(joint.of_responses(self.of_y.values), weights, scale)
+        excess = weights * (scale - np.average(scale, weights=weights))
+        return RowNoise(joint_noise(noise, joint.of_responses(cross), own), excess)
+
+    def _refit_x(self) -> Array:
+        """The change in xᵀy if each incomplete x is regressed on y in the rows that have it.
+
+        It sets `kept`: the share of y's variation in those rows, over their share of the rows,
+        before and after the absorbed columns are fitted again. (2, variables, responses).
+        """
+        of_x, design = self.of_x, self.design
+        self.kept = np.ones((2, *self.cross.shape), np.float32)
+        if not of_x.lacking.any():
+            return np.zeros(1)
+        y = design.residuals(self.y)
+        total, seen = np.einsum("ij,ij->j", y, y), np.sum(~self.of_y.missing, axis=0)
+        for rows, variables in patterns(of_x.missing):
+            lost = design.lost_without(y, rows) ** 2
+            left = 1 - ratio(np.array([lost[: len(rows)].sum(axis=0), lost.sum(axis=0)]), total)
+            self.kept[:, variables] = ratio(left, self.together[variables[0]] / seen)[:, None]
+        self.kept = np.maximum(self.kept, NO_INFORMATION)
+        lacking = of_x.lacking[:, None]
+        scores = (of_x.added * design.root).T @ y - len(y) * self.cross
+        return ratio(1 / self.kept[1] - 1, lacking) * scores
+
+    def refit(self, model: "LinearModel", responses: Array) -> "Refit":
+        return Refit(self, model, responses)
+
+
+class Refit:
+    """Each incomplete response's innovations, regressed on the model in the rows that have it.
+
+    K is the share of the columns' products that those rows hold. With π their share of the rows,
+    the pseudo-values took K to be πI. `products` is the change in the response's coordinates.
     """
-    values, missing, means = _first_guess(parts, design)
-    n_rows, width = values.shape
-    if not missing.any():
-        return Completed(values, means, np.zeros((width, width)))
-    absent, left = np.hstack(
-        [
-            [design.weights @ missing[:, part], design.left_of(design.weights, ~missing[:, part])]
-            for part in blocks(width, n_rows)
-        ]
-    )
-    sizes = np.sqrt(np.einsum("ij,ij->j", values, values) / np.maximum(n_rows - absent, 1))
-    varies = sizes > 0
-    sizes[~varies] = 1
-    values /= sizes
-    incomplete, units = IncompleteRows(values, missing=missing), np.outer(sizes, sizes)
-    cells, flat = np.flatnonzero(missing), values.reshape(-1)
-    # The missing values stand in for the degrees of freedom that each column has lost.
-    lost = np.maximum(design.left_of(design.weights) - left, 0) * (absent > 0)
-    standing = np.sqrt(ratio(lost, absent))
-    # A conditional variance is fitted on the other columns, which makes it too small by this.
-    inflation = design.freedom / max(design.freedom - varies.sum() + 1, 1)
-    inflation = min(inflation, MOST_UNSEEN * design.freedom / max(lost.max(), 1e-300))
-    moved = np.zeros(len(cells))  # each missing value, from its first guess
 
-    def move_to(target: Array) -> None:
-        flat[cells] += target - moved
-        moved[:] = target
-        design.project(values)
+    def __init__(self, gaps: Gaps, model: "LinearModel", responses: Array) -> None:
+        design, of_y, correction = gaps.design, gaps.of_y, model.correction
+        self.gaps, self.model, self.responses = gaps, model, responses
+        self.n = gaps.together[:, responses][model.variables]
+        batch, k, n_rows = correction.scores.shape
+        self.products, self.kept = np.zeros((batch, k, len(responses))), np.ones((2, *self.n.shape))
+        self.added = of_y.added[:, responses] * design.root
+        columns, pulls = correction.scores.reshape(-1, n_rows).T, model.pulls
+        scores = (columns.T @ self.added).reshape(self.products.shape)
+        scores -= n_rows * correction.axes.mT @ gaps.cross[:, responses][model.model.first]
+        for rows, some in patterns(of_y.missing[:, responses]):
+            lacking = of_y.lacking[responses[some[0]]]
+            lost = design.lost_without(columns, rows).reshape(-1, batch, k).swapaxes(0, 1)
+            inverse = np.linalg.inv((1 + NO_INFORMATION**2) * np.eye(k) - lost.mT @ lost)
+            own = scores[..., some]
+            self.products[..., some] = ((1 - lacking) * inverse @ own - own) / lacking
+            raw = 1 - ratio(np.sum((pulls @ lost[:, : len(rows)].mT) ** 2, axis=2)[..., None], model.length)
+            refitted = ratio(model.length, np.vecdot(pulls @ inverse, pulls)[..., None])
+            self.kept[..., some] = np.maximum([raw, refitted], NO_INFORMATION**2) / (1 - lacking)
 
-    def step(state: Array) -> tuple[Array, tuple[Array, Array, Array]]:
-        move_to(state[width**2 :])
-        covariance = values.T @ values / design.freedom + state[: width**2].reshape(width, width)
-        spectrum, vectors = np.linalg.eigh(covariance)
-        precision = (vectors / (inflation * np.maximum(np.abs(spectrum), RIDGE))) @ vectors.T
-        noise = None
-        if noise_in is not None:
-            error = noise_in(design.freedom * covariance * units) / (design.freedom * units)
-            noise = RowNoise(error * np.outer(varies, varies), design.excess)
-        expected = incomplete.expect(
-            GaussianModel(precision, design.weights, noise),
-            lambda rows, filled: [filled[missing[rows]]],  # lists add up in order
-        )
-        unseen = expected.covariances * np.outer(standing, standing) + expected.unseen_noise
-        target = moved + np.concatenate(expected.total) - flat[cells]
-        return np.r_[unseen.ravel() / design.freedom, target], (unseen, precision, target)
+    def allowances(self, squares: Array) -> tuple[Array, Array, Array]:
+        """The factor for the variances, the robust degrees of freedom, and the residuals'.
 
-    start = np.r_[np.diag(missing.mean(axis=0)).ravel(), moved]
-    unseen, precision, target = fixed_point(step, start, TOL)
-    move_to(target)
-    values *= sizes
-    rows, columns = np.divmod(cells, width)
-    shifts = np.bincount(columns, design.root[rows, 0] * target, width) * sizes / n_rows
-    means += shifts * (design.levels is not None)
-    return Completed(values, means, unseen * units, incomplete, precision / units, design.weights)
-
-
-def _first_guess(parts: Sequence[Array], design: Design) -> tuple[Array, Array, Array]:
-    """The residuals, with zeros for missing values; where those are; and the columns' means.
-
-    A column of which the confounds leave nothing lacks no values.
-    """
-    shape = design.n_rows, sum(part.shape[1] for part in parts)
-    values, missing, means = np.empty(shape), np.zeros(shape, bool), np.empty(shape[1])
-    columns = slice(0)
-    for table in parts:
-        for part in blocks(table.shape[1], len(table), least=16):
-            block = table[:, part]
-            columns = slice(columns.stop, columns.stop + block.shape[1])
-            filled, seen = design.filled(block)
-            means[columns] = design.means(block, filled)
-            values[:, columns] = residuals = design.left_over(filled, seen)
-            if seen is not None:
-                missing[:, columns] = ~seen & residuals.any(axis=0)
-    return values, missing, means
+        Let u be the share of a pseudo-value's variance that comes from the rows that have it, and
+        a and b what those rows keep before and after the refit. The sandwich is in proportion to
+        1 − u + ua, and the truth to 1 − u + u/b. `squares` are the residuals'.
+        """
+        gaps, model, responses = self.gaps, self.model, self.responses
+        n_rows, lacking = gaps.design.n_rows, gaps.of_y.lacking[responses]
+        residual_df = model.residual_df - gaps.of_y.missing[:, responses].sum(axis=0)
+        of_y = ratio(np.sum(self.added**2, axis=0), lacking**2 * squares)
+        of_x = ratio(gaps.of_x.variances, gaps.of_x.lacking)[model.variables][..., None] * n_rows
+        of_x = of_x * np.vecdot(model.on_axes, model.on_axes)[..., None]
+        x_kept = gaps.kept[:, :, responses][:, model.variables]
+        inflation = np.ones(1)
+        for share, (before, after) in ((of_y, self.kept), (of_x, x_kept)):
+            share = np.minimum(share, 1)
+            inflation = inflation * (1 - share + share / after) / (1 - share + share * before)
+        # The fit takes a larger share of the residuals in fewer rows.
+        fewer = model.residual_df * (1 - lacking) / np.maximum(residual_df, 1)
+        inflation = inflation * (1 + np.minimum(of_y, 1) * np.maximum(fewer - 1, 0))
+        held = np.minimum(self.kept[1] * x_kept[1], 1)
+        if gaps.design.clusters.single:
+            held = held * self.n / n_rows
+        known = (self.n >= FEWEST_TOGETHER) & (held > 10 * NO_INFORMATION)
+        return inflation, known * np.maximum(model.df * held, np.minimum(model.df, 1)), residual_df

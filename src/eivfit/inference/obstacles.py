@@ -1,53 +1,66 @@
-"""Where too little was seen for a joint effect to be estimated."""
+"""Why some effects are not identified, in words."""
 
 import numpy as np
 
 from eivfit.arrays import Array
-from eivfit.inference.design import Design
-from eivfit.moments.centring import blocks
+from eivfit.inference.families import FamilyFit
+from eivfit.inference.fit import Fit
+from eivfit.inference.linear import LinearFit
+from eivfit.inference.missing import FEWEST_TOGETHER
+from eivfit.inference.regression import Regression
 from eivfit.validation import Columns, name_columns
 
-FEWEST_TOGETHER = 5
+# An effect gets the first of these that holds for it.
+REASONS = (
+    "the model separates the response's values, so no finite effect fits best",
+    "the corrected equation has no root; there are too few rows for this much error",
+    "it is constant, or a combination of the model's other columns",
+    "one row or group alone decides it",
+    "too few rows have it together with the response",
+    "too little of its variance is its own once the rest of the model and the error are taken away",
+)
 
 
-def obstacle_to_all(X: Array, design: Design, names: Columns = None) -> str | None:
-    """The reason why no joint effect can be estimated, if there is one."""
-    width, opening = X.shape[1], "The joint effects are not identified: "
-    if width >= design.freedom:
+def reasons(fit: Fit, bounded: Array) -> Array:
+    """The place in `REASONS` of each effect that is not `bounded`, and −1 for the others."""
+    if bounded.all():
+        return np.full(bounded.shape, -1)
+    holds: list = [False, False, np.isnan(fit.effects.estimate), fit.effects.df < 0.5, False, True]
+    if isinstance(fit, FamilyFit):
+        holds[:2] = fit.separated, fit.rootless
+    elif isinstance(fit, LinearFit):
+        holds[3:5] = fit.model.df < 0.5, ~fit.finite & fit.model.bounded
+    return np.where(bounded, -1, np.argmax(np.broadcast_arrays(*holds, bounded), axis=0))
+
+
+def messages(found: Array, kind: str, names: Columns, y_names: Columns) -> tuple[str, ...]:
+    """`found` holds the `reasons` of effects × responses."""
+    told = []
+    for number in np.unique(found[found >= 0]):
+        effects, responses = (np.any(found == number, axis=axis) for axis in (1, 0))
+        on = "" if responses.all() else f" on {name_columns(responses, y_names)} of Y"
+        told.append(
+            f"The {kind} effect of {name_columns(effects, names)}{on} is not identified: "
+            f"{REASONS[number]}."
+        )
+    return tuple(told)
+
+
+def obstacle_to_joint(regression: Regression, width: int, names: Columns) -> str | None:
+    """Why no effect in a model of `width` columns can be estimated, if that is so."""
+    design, opening = regression.design, "The joint effects are not identified: "
+    if width >= design.df:
         return (
-            f"{opening}{width} covariates need more than the {design.freedom} degrees of freedom "
+            f"{opening}{width} covariates need more than the {design.df} degrees of freedom "
             f"that {design.n_rows} rows leave."
         )
-    if not np.isnan(X.sum(dtype=float)):
+    if regression.gaps is None:
         return None
-    if (scarce := freedom_of_columns(X, design) < width + 0.5).any():
+    missing = regression.gaps.of_x.missing
+    if (scarce := missing.any(axis=0) & (design.df - missing.sum(axis=0) <= width)).any():
         return f"{opening}too few rows have {name_columns(scarce, names)}."
-    if (apart := _together(X, X) < FEWEST_TOGETHER).any():
-        pair = np.isin(np.arange(width), np.argwhere(apart)[0])
-        return f"{opening}{name_columns(pair, names)} are never, or hardly ever, seen together."
+    seen = (~missing[:, 2 * missing.sum(axis=0) + FEWEST_TOGETHER > len(missing)]).astype(np.float32)
+    if (apart := np.any(seen.T @ ~missing < FEWEST_TOGETHER, axis=0)).any():
+        apart[np.argmin(missing[~missing[:, apart.argmax()]].sum(axis=0) * -1)] = True
+        return f"{opening}{name_columns(apart, names)} are never, or hardly ever, seen together."
     return None
-
-
-def lacking_responses(X: Array, Y: Array, design: Design) -> Array:
-    """The responses that were seen too seldom, or too seldom beside some covariate."""
-    lacking = np.zeros(Y.shape[1], bool)
-    if np.isnan(Y.sum(dtype=float)):
-        lacking = freedom_of_columns(Y, design) < X.shape[1] + 0.5
-        for part in blocks(Y.shape[1], len(Y), least=64):
-            lacking[part] |= _together(X, Y[:, part]).min(axis=0) < min(FEWEST_TOGETHER, len(Y))
-    return lacking
-
-
-def freedom_of_columns(table: Array, design: Design) -> Array:
-    """The degrees of freedom that the confounds leave to the rows that have each column."""
-    parts, ones = blocks(table.shape[1], len(table), least=16), np.ones(len(table))
-    return np.hstack([design.left_of(ones, ~np.isnan(table[:, part])) for part in parts])
-
-
-def _together(one: Array, other: Array) -> Array:
-    """For each pair of columns, the number of rows that have both."""
-    counts = np.zeros((one.shape[1], other.shape[1]), np.float32)
-    for rows in blocks(*one.shape):
-        ours, theirs = ((~np.isnan(table[rows])).astype(np.float32) for table in (one, other))
-        counts += ours.T @ theirs
-    return counts

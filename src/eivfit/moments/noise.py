@@ -16,6 +16,10 @@ from eivfit.validation import Columns, check_finite, check_symmetric, name_colum
 
 SAMPLING_LEVEL = 1e-6  # how rarely a correct noise variance may be refused
 ROUNDING = 1e-4  # a covariance read from a file has few digits
+TWO_VALUES = (
+    "which has two values. Such an error is a misclassification, and not additive, so it cannot be "
+    "corrected here. Give each person one value."
+)
 
 
 class ExcessiveNoiseError(ValueError):
@@ -41,7 +45,24 @@ class StatedNoise:
             found = FactorCovariance.independent((1 - share) * signal)
         return found if found is not None and found.variances[variances > 0].any() else None
 
-    def for_variances(self, variances: Array, mean_scale: Array) -> StatedNoise:
+    def exact_in(self, two_valued: Array) -> "StatedNoise":
+        """A column with two values cannot have an additive error, so it is left exact."""
+        if not two_valued.any():
+            return self
+        if self.replicates is not None:
+            if (differ := two_valued & (self.replicates.x_contrast.variances > 0)).any():
+                raise ValueError(
+                    f"The rescans disagree in {name_columns(differ, self.replicates.x_names)}, "
+                    f"{TWO_VALUES}"
+                )
+            return self
+        return StatedNoise(
+            self.covariance and self.covariance.scaled(1.0 * ~two_valued),
+            None if self.reliability is None else np.where(two_valued, 1, self.reliability),
+            None if self.cross is None else self.cross * ~two_valued[:, None],
+        )
+
+    def for_variances(self, variances: Array, mean_scale: Array) -> "StatedNoise":
         """The same errors as a covariance, of which a constant column has none."""
         found, varies = self.given(variances, mean_scale), variances > 0
         cross = None if self.cross is None else self.cross * varies[:, None]

@@ -105,9 +105,3 @@ class Cohort:
             return self.person_sums(values) / self.scan_counts[:, None]
         seen = self.person_sums(~missing)
         return self.person_sums(np.where(missing, 0, values)) / np.where(seen, seen, np.nan)
-
-
-def has_two_levels(values: Array) -> Array:
-    """Whether each column has just two values, missing ones apart."""
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    return (low < high) & ~((low < values) & (values < high)).any(axis=0)

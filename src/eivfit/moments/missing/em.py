@@ -109,7 +109,13 @@ def effective_rows(total: float, squares: float) -> int:
 
 
 def complete_wide(table: Array, basis: Array | None = None) -> Array:
-    """Fill a table with more columns than rows, in place, by EM on the covariance of its rows.
+    """The table, filled in place by `fit_between_rows`."""
+    fit_between_rows(table, basis)
+    return table
+
+
+def fit_between_rows(table: Array, basis: Array | None = None) -> Array:
+    """Fill a table with more columns than rows, in place, by EM; return the rows' precision.
 
     Each column has its own regression on the orthonormal `basis`: by default, its own mean.
     """
@@ -136,7 +142,7 @@ def complete_wide(table: Array, basis: Array | None = None) -> Array:
         table[:, places] = filled.T
         return filled.T @ filled
 
-    def step(state: Array) -> tuple[Array, None]:
+    def step(state: Array) -> tuple[Array, Array]:
         covariance = unit * state.reshape(n_rows, n_rows)
         covariance += np.trace(covariance) / n_rows * basis @ basis.T
         precision = shrunk_precision(covariance, n_columns)
@@ -144,10 +150,9 @@ def complete_wide(table: Array, basis: Array | None = None) -> Array:
         # The small remainder settles a mean that a column has no value for.
         precision -= (1 - 1e-9) * pull @ np.linalg.solve(basis.T @ pull, pull.T)
         expected = columns.expect(GaussianModel(precision), store)
-        return scatter(settled + expected.total + expected.covariances), None
+        return scatter(settled + expected.total + expected.covariances), precision
 
-    fixed_point(step, scatter(zero_filled), 10 * TOL / np.sqrt(n_columns))
-    return table
+    return fixed_point(step, scatter(zero_filled), 10 * TOL / np.sqrt(n_columns))
 
 
 def _fit_model(

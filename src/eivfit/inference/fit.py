@@ -1,0 +1,142 @@
+"""What every family's fit gives: effects, their covariance on demand, and tests of several."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+import numpy as np
+from scipy.special import fdtrc, ndtri
+
+from eivfit.arrays import Array, ratio
+from eivfit.inference.effects import LEVEL, NOTHING, Effects, Variance
+from eivfit.inference.errors import CalibrationRows, Evidence
+from eivfit.inference.sandwich import Residuals, Scores
+from eivfit.inference.sizes import Sizes
+
+
+class Calibration:
+    """The effects' sampling error from the samples behind the error model, such as rescans."""
+
+    def __init__(
+        self,
+        rows: Iterable[CalibrationRows],
+        coefficients: Array,
+        directions: Array,
+        weights_of: Callable[[Array], Array],
+    ) -> None:
+        """A unit more of an effect moves the `coefficients` (batch, k, responses) along its row of
+        `directions` (batch, effects, k). `weights_of` gives some rows' influence weights."""
+        self.scores: list[Scores] = []
+        self.variance, stretched = NOTHING, [NOTHING, NOTHING]
+        for columns, y, units, evidence in rows:
+            weights, residuals = weights_of(columns), Residuals.of(y, columns, coefficients)
+            total = residuals.weighted(weights)
+            size = np.vecdot(weights, weights)[..., None] * residuals.squares
+            drift, shares = -units.sums(weights * (directions @ columns), -1), None
+            if evidence.centred:
+                shares = np.sqrt(units.sizes)[None, None] / np.sqrt(units.sizes).sum()
+                drift -= shares * drift.sum(axis=2, keepdims=True)
+            self.scores.append(Scores(weights, residuals, units, shares, total))
+            own = self.scores[-1].variance(drift)
+            if evidence.centred:
+                # A few rescans seldom show their tails: take no less than normal errors give a
+                # variance. The rest is Bonett's (2006) allowance for an estimated kurtosis.
+                m, squared = max(units.count, 2), total**2
+                value = (m * np.maximum(own.value, 2 * squared / m) + 3 * squared / m) / (m - 1)
+                own = own.times(ratio(value, own.value) + (own.value == 0))
+            self.variance = own.plus(self.variance)
+            for index, side in enumerate((-1, 1)):
+                stretch = _stretch(own.value, -side * total, size, evidence)
+                stretched[index] = own.times(stretch**2).plus(stretched[index])
+        self.below, self.above = stretched
+
+
+def _stretch(variance: Array, correction: Array, size: Array, evidence: Evidence) -> Array:
+    """How far one side of a 95% interval reaches, over what a symmetric one would.
+
+    An estimated variance is more often too small than too large. Bonett's (2006) interval for it is
+    c × exp(± z c se), for the standard error se of its logarithm. A `correction` Σ l e is like a
+    variance as far as l and e correlate, and that is by correction / √size.
+    """
+    normal, likeness = ndtri((1 + LEVEL) / 2), ratio(correction**2, size)
+    c = evidence.allowance**likeness
+    reach = normal * evidence.skewness * np.sqrt(variance) * ratio(correction, size)
+    reach = np.clip(reach, -normal, normal) + 1e-12
+    return np.maximum(np.expm1(c * reach + np.log(c)) / reach, 0)
+
+
+class Fit:
+    """A batch of models for some responses. Effects are (batch, effects, responses)."""
+
+    effects: Effects
+    scores: Scores  # of the rows
+    weights: Array  # the rows' influence weights, before the adjustment for leverage
+    calibration: Calibration
+    n: Array  # the rows that have each effect's variable and response
+    sizes: Sizes | None = None
+
+    @cached_property
+    def finite(self) -> Array:
+        return np.isfinite(self.effects.robust.value)
+
+    def influence(self, effects: Array | slice = slice(None)) -> Array:
+        """Each cluster's, on these effects: (batch, clusters, effects, responses)."""
+        return self.scores.values(effects)
+
+    def covariance(self, effects: Array | slice = slice(None)) -> Array:
+        """(batch, responses, effects, effects). Its diagonal holds the squared standard errors."""
+        rows = _with_variances(_products(self.influence(effects)), self._of(self.effects.robust, effects))
+        return rows + self._calibration_covariance(effects)
+
+    def test(self, effects: Array) -> Array:
+        """The p-value for all of these q effects being zero: (batch, responses).
+
+        As for one effect, it is the larger of a robust and a classical test's. The robust one is
+        Hotelling's T² on η degrees of freedom, from Tipton and Pustejovsky (2015).
+        """
+        q, estimate = len(effects), np.nan_to_num(self.effects.estimate[:, effects]).mT
+        weights, clusters = self.weights[:, effects], self.scores.clusters
+        gram = weights @ weights.mT
+        values, axes = np.linalg.eigh(_with_variances(gram, np.ones((1, q))))
+        sizes = np.sqrt(np.diagonal(gram, axis1=1, axis2=2))[:, None]
+        whiten = ratio(axes.mT, np.sqrt(np.abs(values))[..., None] * sizes)
+        plain, adjusted = whiten @ weights, whiten @ self.scores.weights[:, effects]
+        spread = np.zeros(len(gram))
+        for (_, one), (_, other) in zip(*(clusters.products(w, w.mT) for w in (plain, adjusted)), strict=True):
+            spread += np.einsum("bgii,bgjj->b", one, other) + np.einsum("bgij,bgij->b", one, other)
+        df = np.maximum(ratio(np.array(q * (q + 1.0)), spread)[:, None] - q + 1, 1e-3)
+        robust = fdtrc(q, df, _wald(estimate, self.covariance(effects)) * df / (q * (df + q - 1)))
+
+        even = _with_variances(gram[:, None], self._of(Variance(self.effects.classical), effects))
+        statistic = _wald(estimate, even + self._calibration_covariance(effects)) / q
+        residual_df = np.broadcast_to(self.effects.residual_df, self.finite.shape)[:, effects[0]]
+        p = np.maximum(robust, fdtrc(q, residual_df, statistic))
+        return np.where(self.finite[:, effects].all(axis=1), p, np.nan)
+
+    def _calibration_covariance(self, effects: Array | slice) -> Array | float:
+        if not self.calibration.scores:
+            return 0.0
+        products = sum(_products(scores.values(effects)) for scores in self.calibration.scores)
+        return _with_variances(np.asarray(products), self._of(self.effects.calibration, effects))
+
+    def _of(self, variance: Variance, effects: Array | slice) -> Array:
+        """(batch, responses, effects), with 0 for an effect that is not identified."""
+        return np.where(self.finite, variance.value, 0)[:, effects].mT
+
+
+def _products(scores: Array) -> Array:
+    by_response = scores.transpose(0, 3, 2, 1)
+    return by_response @ by_response.mT
+
+
+def _with_variances(covariance: Array, variances: Array) -> Array:
+    """The same correlations."""
+    scale = np.sqrt(ratio(variances, np.diagonal(covariance, axis1=-2, axis2=-1)))
+    return covariance * scale[..., None] * scale[..., None, :]
+
+
+def _wald(estimate: Array, covariance: Array) -> Array:
+    """estimateᵀ covariance⁻¹ estimate, which is huge along a direction that has no variance."""
+    sizes = np.sqrt(np.maximum(np.diagonal(covariance, axis1=-2, axis2=-1), 1e-150))
+    correlations = covariance / sizes[..., None] / sizes[..., None, :]
+    z = estimate / sizes
+    return np.vecdot(z, np.linalg.solve(correlations + 1e-12 * np.eye(z.shape[-1]), z[..., None])[..., 0])

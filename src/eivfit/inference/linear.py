@@ -1,0 +1,213 @@
+"""The linear family: one estimating equation, solved in closed form.
+
+With D the model's columns, S = DᵀD, N the part of S that is error, and ω that of Dᵀy:
+
+    β = G (Dᵀy − κω),   G = (S − κN)⁻¹.
+
+An effect is a contrast rᵀβ. Its influence weights are l = DGr, and its variance is their sandwich.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from eivfit.arrays import Array, ratio
+from eivfit.inference.correction import Correction
+from eivfit.inference.design import Design
+from eivfit.inference.effects import LEAST_DF, Effects
+from eivfit.inference.errors import Error, ModelErrors, Reliability
+from eivfit.inference.fit import Calibration, Fit
+from eivfit.inference.missing import Gaps
+from eivfit.inference.model_matrix import ModelMatrix, Values
+from eivfit.inference.sandwich import Hat, Residuals, Scores
+from eivfit.inference.sizes import Sizes, log_sd_variance
+
+ROUNDING = 1e-13  # of a response's sum of squares: no fit is taken to be closer
+
+
+class LinearModel:
+    """A batch of models, with all that does not depend on the response.
+
+    `contrasts` is (batch or 1, effects, k). Arrays over the rows are (batch, effects, rows).
+    """
+
+    def __init__(
+        self, model: ModelMatrix, contrasts: Array, values: Values, design: Design, errors: Sequence[Error]
+    ) -> None:
+        self.design, self.values, self.model = design, values, model
+        self.errors = ModelErrors(errors, model, model.gradients(values), design.weights)
+        self.correction = correction = Correction.of(design.residuals_of(self.errors.columns(values)), self.errors, design)
+        self.on_axes = contrasts @ correction.axes
+        self.pulls = self.on_axes * correction.gains[:, None]  # l, on the axes
+        self.weights = self.pulls @ correction.scores
+        self.length = np.vecdot(self.pulls, self.pulls)[..., None]  # lᵀl
+        self.precision = np.vecdot(self.pulls, self.on_axes)[..., None]  # rᵀGr
+        hat = Hat(design, correction.scores)
+        self.adjusted, self.hat = hat.adjusted(self.weights), hat
+        self.df = hat.df(self.weights, self.adjusted)[..., None]
+        self.residual_df = design.df - np.count_nonzero(correction.axes.any(axis=1), axis=1)[:, None, None]
+        self.estimable = correction.estimable(contrasts)[..., None] & (self.length > 0)
+        # A share of error of 1 or more leaves the gain at its bound, and not at a root.
+        self.bounded = self.length < 1e10 * np.vecdot(self.on_axes, self.on_axes)[..., None]
+        lead = np.abs(contrasts * correction.sizes[:, None] ** -1).argmax(axis=2)
+        self.lead = np.broadcast_to(lead, self.df.shape[:2])  # the column that an effect is most of
+        # Errors that are a share of every product leave the residuals of least squares.
+        self.proportional = any(isinstance(e, Reliability) and e.like_measurements for e in errors)
+
+    @cached_property
+    def shares(self) -> Array | None:
+        """Each cluster's share of the correction: by its noise scales, or, as far as the error is
+        a share of the variance, by its squares. (batch or 1, effects or 1, clusters)."""
+        design, errors, parts = self.design, self.errors.errors, self.errors.parts
+        if not errors or self.proportional:
+            return None
+        amounts = design.weights * sum(error.scale for error in errors)
+        shares = ratio(amounts, amounts.sum(keepdims=True))[None, None]
+        own = np.take_along_axis(np.diagonal(parts, axis1=2, axis2=3), self.lead[None], axis=2)
+        for error, part in zip(errors, ratio(own, own.sum(axis=0)), strict=True):
+            if isinstance(error, Reliability):
+                centred = error.reference.residuals_of(self.values(self.variables))
+                squares = centred * (self.hat.adjusted(centred) if error.reference.df == design.df else centred)
+                squares = ratio(squares, np.vecdot(centred, centred)[..., None])
+                shares = shares + part[..., None] * (squares - shares)
+        return design.clusters.sums(shares, -1)
+
+    @cached_property
+    def variables(self) -> Array:
+        """The variable of each effect: (batch, effects)."""
+        return np.take_along_axis(self.model.first, self.lead, axis=1)
+
+    @cached_property
+    def drift(self) -> Array | None:
+        """How each cluster's score changes with the truth, through the part of the residual that
+        is error: its columns are (l − l of least squares) / rᵀGr."""
+        if self.shares is None or not self.correction.shares.any():
+            return None
+        on_axes = ratio(self.pulls - self.on_axes, self.precision)
+        sums = self.design.clusters.sums(self.adjusted * (on_axes @ self.correction.scores), -1)
+        return self.shares * np.vecdot(self.pulls, on_axes)[..., None] - sums
+
+    @cached_property
+    def deflation(self) -> Array:
+        """Along each axis but the effect's own, the corrected residuals hold (gain − 1)² of a row's
+        variance, where those of least squares hold none. This factor takes it away."""
+        excess = (self.correction.gains[:, None] - 1) ** 2 * (not self.proportional)
+        own = ratio(np.vecdot(self.pulls**2, excess)[..., None], self.length)
+        df = np.maximum(self.residual_df, 1)
+        return df / (df + excess.sum(axis=2, keepdims=True) - own)
+
+    @cached_property
+    def squared(self) -> Array:
+        return self.weights**2
+
+    @cached_property
+    def cubes(self) -> Array:
+        return np.vecdot(self.squared, self.weights)[..., None]
+
+    @cached_property
+    def x_uncertainty(self) -> Array:
+        return log_sd_variance(self.squared, self.design.weights, self.design.clusters)[..., None]
+
+
+class LinearFit(Fit):
+    """`y` holds the `responses`, as `Design.residuals` gives them."""
+
+    def __init__(self, model: LinearModel, y: Array, responses: Array, gaps: Gaps | None) -> None:
+        self.model, self.y, self.responses, self.weights = model, y, responses, model.weights
+        design, correction = model.design, model.correction
+        axes, kappa = correction.axes, correction.kappa[:, None, None]
+        plain = (correction.scores.reshape(-1, len(y)) @ y).reshape(*axes.shape[:2], -1)
+        shared = [0 if own is None else kappa * (axes.mT @ own) for own in model.errors.shared(responses)]
+        self._products = plain - sum(shared)
+        self.on_axes = correction.gains[..., None] * self._products
+
+        measured, self.n, refit = plain, np.array(len(y)), None
+        if gaps is not None:  # its error is the last
+            refit = gaps.refit(model, responses)
+            left = np.eye(axes.shape[1]) - kappa * (axes.mT @ model.errors.parts[-1] @ axes)
+            measured, self.n = np.linalg.solve(left, plain - shared[-1] + refit.products), refit.n
+        fitted = measured if model.proportional else self.on_axes
+        self.residuals = Residuals.of(y, correction.scores, fitted)
+        total = model.pulls @ (plain - fitted)
+        self.scores = Scores(model.adjusted, self.residuals, design.clusters, model.shares, total)
+        if refit is not None:
+            self.on_axes = self.on_axes + correction.gains[..., None] * refit.products
+        self.coefficients, self.uncorrected = axes @ self.on_axes, axes @ measured
+        self.predictive = self.uncorrected - axes @ (sum(shared[: -1 if gaps else None]) + 0 * plain)
+        self.gram = correction.gram[0] - (model.errors.parts[-1][0] * kappa[0] if gaps else 0)
+        estimate = model.on_axes @ self.on_axes
+
+        inverse = model.pulls @ axes.mT
+        self.calibration = Calibration(
+            model.errors.calibration_rows(responses),
+            self.coefficients,
+            ratio(inverse, model.precision),
+            lambda columns: kappa * inverse @ columns,
+        )
+        robust, df, residual_df = self.scores.variance(model.drift), model.df, model.residual_df
+        self._y_squares = np.einsum("ij,ij->j", y, y)
+        classical, skewness, shift = self._classical(estimate, total)
+        factor = model.deflation
+        if refit is not None:
+            inflation, df, residual_df = refit.allowances(self.residuals.squares)
+            factor = factor * inflation
+        robust, classical, shift = robust.times(factor), classical * factor, shift * factor
+        self.effects = Effects(
+            np.where(model.estimable, estimate, np.nan),
+            np.where(model.estimable, model.on_axes @ measured, np.nan),
+            robust,
+            df,
+            shift,
+            classical,
+            np.maximum(residual_df, 1),
+            skewness,
+            self.calibration.variance,
+            self.calibration.below,
+            self.calibration.above,
+        ).where(model.estimable & model.bounded & (df >= LEAST_DF) & (residual_df >= 1))
+
+    @cached_property
+    def sizes(self) -> Sizes:  # type: ignore[override]
+        model, design = self.model, self.model.design
+        noise, noise_uncertainty = model.errors.of_responses(self.responses)
+        explained = np.einsum("bkm,bkm->bm", self.on_axes, self._products)[:, None]
+        left = self._y_squares - model.correction.kappa[:, None, None] * noise - explained
+        left = np.where(left > ROUNDING * self._y_squares, left, np.nan)
+        own = np.maximum(log_sd_variance(self.y.T**2, design.weights, design.clusters), 0.5 / design.n_rows)
+        uncertainty = (own * self.residuals.squares**2 + noise_uncertainty / 4) / left**2
+        df = np.maximum(model.residual_df, 1)
+        x_sd = np.sqrt(ratio(np.ones(1), model.precision * df))
+        return Sizes(x_sd, np.sqrt(left / df), model.x_uncertainty, uncertainty)
+
+    def _classical(self, estimate: Array, total: Array) -> tuple[Array, Array, Array]:
+        """The classical variance, the skewness of its statistic, and the robust variance's shift.
+
+        They are of r = e + αl, the residuals that are orthogonal to l. With no effect the residuals
+        would be r + l × estimate / lᵀl, whose correlation with l has the skewness γₗγᵣ√ν/(ν − 1)
+        under permutation, for ν degrees of freedom.
+        """
+        model, e, design = self.model, self.residuals, self.model.design
+        inverse, df = ratio(np.ones(1), model.length), np.maximum(model.residual_df, 1)
+        alpha = -total * inverse
+        squares = np.maximum(e.squares + alpha * total, ROUNDING * self._y_squares + 1e-150)
+        linear, quadratic = 3 * e.weighted_squares(model.weights), 3 * e.weighted(model.squared)
+
+        def cubes(alpha: Array) -> Array:
+            return e.cubes + alpha * (linear + alpha * (quadratic + alpha * model.cubes))
+
+        null_squares = squares + estimate**2 * inverse
+        skewness = cubes(alpha + estimate * inverse) / (null_squares * np.sqrt(null_squares))
+        skewness *= model.cubes * inverse**1.5 * design.n_rows * np.sqrt(df + 1) / df
+        shift = cubes(alpha) / squares * (model.cubes * inverse)
+
+        spread = (model.squared @ design.weights)[..., None] if design.weighted else model.length
+        if not (clusters := design.clusters).single:
+            # Moulton's (1986) factor, for residuals that all correlate alike within a cluster.
+            sums = clusters.sums(model.weights, -1)
+            between = np.vecdot(sums, sums)[..., None]
+            ones = np.ones((len(sums), 1, design.n_rows))
+            summed = e.squared_scores(ones, clusters) + alpha * (2 * e.weighted(sums[..., clusters.codes]) + alpha * between)
+            pairs = clusters.sizes @ (clusters.sizes - 1) / design.n_rows
+            spread = spread + np.clip((summed / squares - 1) / pairs, 0, 1) * (between - model.length)
+        return spread * squares / df, skewness, shift

@@ -1,0 +1,121 @@
+"""The one engine: data, their errors and a family, to which batches of models are fitted."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self, TypeVar
+
+import numpy as np
+
+from eivfit.arrays import Array
+from eivfit.inference.design import Design, patterns
+from eivfit.inference.error_model import ErrorModel
+from eivfit.inference.errors import Error
+from eivfit.inference.families import Family, FamilyFit
+from eivfit.inference.fit import Fit
+from eivfit.inference.linear import LinearFit, LinearModel
+from eivfit.inference.missing import Gaps
+from eivfit.inference.model_matrix import ModelMatrix
+from eivfit.moments.centring import blocks
+from eivfit.threads import in_threads
+
+Result = TypeVar("Result")
+Use = Callable[[Array, Array, Fit], Result]  # the models, the responses, and their fit
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    """Build it with `Regression.of`. A model is fitted to the rows that have its variables."""
+
+    x: Array  # rows × variables
+    y: Array  # rows × responses
+    design: Design
+    errors: list[Error]
+    family: Family | None = None  # None is linear
+    offset: Array | None = None
+    gaps: Gaps | None = None  # if x and y are pseudo-values
+
+    @classmethod
+    def of(
+        cls,
+        x: Array,
+        y: Array,
+        design: Design,
+        errors: ErrorModel,
+        family: Family | None = None,
+        offset: Array | None = None,
+        fill: bool = True,
+    ) -> Self:
+        """With `fill`, incomplete rows are used too. That takes a linear, additive model."""
+        regression = cls(x, y, design, errors.errors(x, y, design), family, offset)
+        if not fill or family or not np.isnan(x.sum(dtype=float) + y.sum(dtype=float)):
+            return regression
+        gaps = Gaps(x, y, design, regression.errors)
+        return replace(regression, x=gaps.x, y=gaps.y, gaps=gaps).with_errors(errors)
+
+    def with_errors(self, errors: ErrorModel) -> Self:
+        added = self.gaps.error if self.gaps else None
+        found = errors.errors(self.x, self.y, self.design, added)
+        return replace(self, errors=found if added is None else [*found, added])
+
+    def fit(self, model: ModelMatrix, contrasts: Array, response: int, kept: Array | None = None) -> Fit:
+        """One model of one response, in the `kept` rows or in all."""
+        seen = ~np.isnan(self.x[:, model.entries[0]].sum(axis=1) + self.y[:, response])
+        rows = np.flatnonzero(seen if kept is None else seen & kept)
+        return next(self._fits(lambda _, __, fit: fit, model, contrasts, rows, np.array([response]), np.zeros(1, int)))
+
+    def map(self, use: Use[Result], model: ModelMatrix, contrasts: Array | None = None) -> Iterator[Result]:
+        """`use` each block of fits, on all cores. `contrasts` (batch or 1, effects, k) default to
+        the coefficients."""
+        batch, k = model.first.shape
+        contrasts = np.eye(k)[None] if contrasts is None else contrasts
+        x_missing = np.zeros((len(self.x), batch), bool)
+        if np.isnan(self.x.sum(dtype=float)):
+            x_missing = np.isnan(self.x)[:, model.entries].any(axis=2)
+        for y_rows, responses in _alike(np.isnan(self.y)):
+            for x_rows, models in _alike(x_missing):
+                if (rows := np.flatnonzero(y_rows & x_rows)).size:
+                    yield from self._fits(use, model, contrasts, rows, responses, models)
+
+    def _fits(
+        self, use: Use[Result], model: ModelMatrix, contrasts: Array, rows: Array, responses: Array, models: Array
+    ) -> Iterator[Result]:
+        """These models and responses, in rows that have them all."""
+        design, errors, gaps, every = self.design, self.errors, self.gaps, slice(None)
+        if len(rows) < len(self.x):
+            design, errors, gaps = design.take(rows), [error.take(rows) for error in errors], None
+            model = model.of_rows(every := rows)  # type: ignore[assignment]
+        k = model.first.shape[1]
+        width = k + design.basis.shape[1] if self.family or not design.clusters.single else k
+
+        def values(variables: Array) -> Array:
+            return np.moveaxis(self.x.take(variables, axis=1)[every], 0, -1)
+
+        def of_models(some: Array) -> list[Result]:
+            arguments = model.take(some), contrasts[some] if len(contrasts) > 1 else contrasts, values, design, errors
+            if self.family:
+                offset = 0.0 if self.offset is None else self.offset[every]
+                fits = (FamilyFit(*arguments, self.family, self.y[every, j], offset) for j in responses)
+                return [use(some, responses[[j]], fit) for j, fit in enumerate(fits)]
+            linear = LinearModel(*arguments)
+            # A block's largest arrays: the residuals of every model, or some dozens of effects'.
+            each = max(len(rows) * (len(some) if k > 1 else 1), 8 * linear.df.size)
+            parts = [responses[part] for part in blocks(len(responses), each, least=min(k, 64))]
+            return list(in_threads(partial(of_responses, some, linear), parts))
+
+        def of_responses(some: Array, linear: LinearModel, part: Array) -> Result:
+            y = design.residuals(self.y.take(part, axis=1)[every])
+            return use(some, part, LinearFit(linear, y, part, gaps))
+
+        least = 1 if width > 1 else min(len(responses), 128)  # so that products pay for their tables
+        parts = [models[part] for part in blocks(len(models), 8 * width * len(rows), least=least)]
+        for found in in_threads(of_models, parts):
+            yield from found
+
+
+def _alike(missing: Array) -> Iterator[tuple[Array, Array]]:
+    """Each set of columns that have the same rows: a mask of those rows, and the columns."""
+    if (complete := np.flatnonzero(~missing.any(axis=0))).size:
+        yield np.ones(len(missing), bool), complete
+    for _, columns in patterns(missing):
+        yield ~missing[:, columns[0]], columns

@@ -16,8 +16,8 @@ from eivfit.moments.noise import stated_noise
 from eivfit.seeds import named_seed
 from eivfit.study.cohort import Cohort
 from eivfit.study.effects.findings import find_effects
-from eivfit.study.preparation.noise import Errors
-from eivfit.study.preparation.prepare import prepare
+from eivfit.study.prediction.noise import Errors
+from eivfit.study.prediction.prepare import prepare
 
 COVARIATES, RESPONSES = 5, 4
 

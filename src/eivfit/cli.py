@@ -8,13 +8,15 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
-from eivfit.study.spec import PREDICT_OPTIONS, RETIRED_OPTIONS, StudySpec
+from eivfit.study.spec import PREDICT_OPTIONS, StudySpec
 
 _EXAMPLES = r"""examples:
   eivfit fit X.csv Y.csv --out results
   eivfit fit --x lh.tsv rh.tsv --y aseg.tsv --participants participants.tsv \
-      --confounds age sex --groups site --reliability 0.8 --out results
+      --confounds age sex --sites site --reliability 0.8 --out results
   eivfit fit scans.csv scans.csv --x-columns 'cca_*' --y-columns score --scan visit --out results
+  eivfit fit table.csv table.csv --x-columns dx --y-columns 'lh_*' \
+      --formula 'X * age + sex' --reference dx=control --out results
   eivfit fit X.csv 'maps/sub-*.nii.gz' --mask mask.nii.gz --out results
 """
 
@@ -60,10 +62,10 @@ def _parser() -> argparse.ArgumentParser:
         "sides", nargs="*", metavar="X Y", help="a file, or a quoted pattern, for each"
     )
     fit.add_argument("--out", type=Path, required=True, metavar="DIR", help="the results' folder")
-    fit.add_argument("--seed", type=int, default=0, metavar="N", help="of the folds (default 0)")
+    fit.add_argument(
+        "--seed", type=int, default=0, metavar="N", help="of permutations and folds (default 0)"
+    )
     _add_study_options(fit, [option.name for option in fields(StudySpec)])
-    for name in RETIRED_OPTIONS:
-        fit.add_argument(f"--{name}", help=argparse.SUPPRESS)
 
     predict = command(
         "predict",

@@ -30,8 +30,11 @@ class StudyResult(StudyRecord):
     effects : DataFrame
         A row for each covariate, response and kind of effect (marginal or joint): the unshrunk
         estimate in the data's units, its 95% interval, p and q, as in effects.csv.
+    tests : DataFrame
+        The joint test of each term that has several columns, as in tests.csv.
     coefficients : DataFrame of shape (n_covariates, n_responses)
-        The model's shrunk slopes on the error-free covariates, in the data's units.
+        The shrunk model's slopes on the error-free covariates, in the data's units. That model is
+        fitted on first use of this, `scores` or `predict`.
     scores : DataFrame
         Each method's cross-validated R² and the model's gain over it, with 95% intervals.
     notes : list of str
@@ -44,7 +47,7 @@ class StudyResult(StudyRecord):
     >>> rng = np.random.default_rng(0)
     >>> X = pd.DataFrame(rng.normal(size=(100, 2)), columns=["insula", "cuneus"])
     >>> Y = pd.DataFrame({"memory": 2 * X["insula"] + rng.normal(size=100)})
-    >>> result = fit_study(X, Y, folds=2)
+    >>> result = fit_study(X, Y)
     >>> sorted(set(result.effects.query("q < 0.001")["covariate"]))
     ['insula']
     >>> result.predict(X).shape
@@ -53,17 +56,21 @@ class StudyResult(StudyRecord):
 
     @property
     def effects(self) -> pd.DataFrame:
-        return self.analysis.findings.table()
+        return self.findings.table()
+
+    @property
+    def tests(self) -> pd.DataFrame:
+        return self.findings.tests()
 
     @property
     def coefficients(self) -> pd.DataFrame:
-        cohort, theta = self.analysis.cohort, self.analysis.model.effect.coefficients
+        cohort, theta = self.cohort, self.prediction.model.effect.coefficients
         covariates = pd.Index(cohort.x_names, name="covariate")
         return pd.DataFrame(theta, covariates, pd.Index(cohort.y_names), copy=True)
 
     @property
     def scores(self) -> pd.DataFrame:
-        return self.analysis.comparison.table()
+        return self.prediction.comparison.table()
 
     @property
     def notes(self) -> list[str]:
@@ -111,7 +118,7 @@ class StudyResult(StudyRecord):
         return predictions
 
     def save(self, folder: str | Path) -> None:
-        """Write the report, the tables and the model into `folder`, as `eivfit fit` does."""
+        """Write the report, the tables and any fitted model into `folder`, as `eivfit fit` does."""
         from eivfit.report.study.files import save_study
 
         save_study(self, Path(folder))

@@ -1,33 +1,30 @@
 """A study from start to finish. Python, the command and the workflow all come through here."""
 
 import sys
-import warnings
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from eivfit.io.log import Log
-from eivfit.io.messages import count, progress
-from eivfit.io.noise import read_covariance, read_reliabilities, read_variances
-from eivfit.io.options import Data, Inputs, Reading, Selection
+from eivfit.io.messages import count
+from eivfit.io.neighbours import neighbours
+from eivfit.io.options import Data, Inputs, Reading
 from eivfit.io.output import (
     RESULT_FILES,
+    SUMMARY,
     check_folder,
     check_prediction_file,
     staged_predictions,
     write_csv,
 )
 from eivfit.io.sources import load_sources
-from eivfit.io.variables import Variable
 from eivfit.study.assemble import assemble
 from eivfit.study.memory import check_room_to_fit
 from eivfit.study.spec import StudySpec, errors_with_keywords, parse_options
 
 if TYPE_CHECKING:
     from eivfit.result import StudyResult
-    from eivfit.study.preparation.noise import Errors
-
-MOST_WARNINGS = 3
 
 
 def fit_study(
@@ -46,13 +43,14 @@ def fit_study(
         Of the folds and permutations.
     **options
         The options of `eivfit fit`, with underscores: `confounds=["age", "sex"]`,
-        `groups="site"`, `reliability=0.8`. Where the command takes a table's file, a DataFrame
+        `sites="site"`, `reliability=0.8`. Where the command takes a table's file, a DataFrame
         will do, and a Series or dict for a value for each covariate.
 
     Returns
     -------
     StudyResult
-        With `effects`, `coefficients`, `scores`, `notes`, `predict` and `save`.
+        With `effects`, `tests`, `notes` and `save`; and `coefficients`, `scores` and `predict`,
+        whose shrunk model is fitted on first use.
 
     Raises
     ------
@@ -69,7 +67,7 @@ def fit_study(
     >>> truth, error, residual = rng.normal(size=(3, 5000))
     >>> people = pd.DataFrame({"thickness": truth + error / 2, "memory": 2 * truth + residual})
     >>> study = fit_study(people[["thickness"]], people[["memory"]], reliability=0.8)
-    >>> float(study.coefficients.loc["thickness", "memory"].round(1))
+    >>> float(study.effects["estimate"][0].round(1))
     2.0
     """
     with errors_with_keywords():
@@ -89,6 +87,8 @@ def run_prediction(model: Path, options: Mapping[str, Any], out: Path, exact: bo
     from eivfit.io.saved import load_model
     from eivfit.study.predict import predict_rows
 
+    if (model / SUMMARY).is_file() and not (model / "model.npz").exists():
+        raise ValueError(f"{model} holds effects, and no model: fit it again with --predict")
     saved = load_model(model / "model.npz" if model.is_dir() else model)
     spec, log = StudySpec(**parse_options(saved.reading) | parse_options(options)), Log()
     check_prediction_file(out, spec.files())
@@ -103,45 +103,54 @@ def run_prediction(model: Path, options: Mapping[str, Any], out: Path, exact: bo
 def _fit(spec: StudySpec, seed: int, tell: Callable[[str], None]) -> StudyResult:
     spec.files()  # a misspelt file fails now, and not after the others are read
     log = Log()
-    sources = load_sources(Inputs.of(spec), Reading.of(spec), log)
-    cohort = assemble(sources, Selection.of(spec), log)
+    reading = replace(Reading.of(spec), scan=spec.scan or spec.visits)
+    sources = load_sources(Inputs.of(spec), reading, log)
+    cohort, formula = assemble(sources, spec, log)
     sources = sources.without_values()
-    check_room_to_fit(cohort, spec.reliability is not None and spec.error_correlation is None)
+    check_room_to_fit(cohort)
 
     # Imported only now, so that a mistake in the input is reported without waiting for them.
     from eivfit.result import StudyResult
-    from eivfit.study.analysis import Settings, analyse
+    from eivfit.study.effects.between import between_sites
+    from eivfit.study.effects.checks import check_findings
+    from eivfit.study.effects.findings import find_effects
+    from eivfit.study.effects.questions import pose
+    from eivfit.study.people import People
+    from eivfit.study.record import check_predictable
+    from eivfit.study.reliabilities import note_unreliable, reliability_table
 
-    errors = _errors(spec, cohort.x_variables)
+    if spec.predicts:
+        check_predictable(spec, formula)
+    people, y_names = People.of(cohort, spec), cohort.y_names
+    questions, errors = pose(formula, cohort, people, spec, log, tell)
+    told, reliabilities = set(log.lines()), None
+    if errors.errors:
+        reliabilities = reliability_table(errors, questions[0].regression, y_names)
+        note_unreliable(reliabilities, log)
+    x_spaces, y_spaces = (
+        [s.table.space for s in own if s.table.space] for own in (sources.x, sources.y)
+    )
+    near = neighbours(cohort.x_names, x_spaces), neighbours(y_names, y_spaces)
+    findings = find_effects(questions, errors, y_names, near, spec, seed)
+    between = between_sites(questions[0], people.sites, y_names)
+    checks = check_findings(findings, errors)
+    study = StudyResult(
+        spec,
+        seed,
+        sources,
+        log,
+        formula,
+        cohort,
+        people,
+        errors,
+        reliabilities,
+        findings,
+        between,
+        checks,
+    )
+    if spec.predicts:
+        study.prediction  # noqa: B018
     for line in log.lines():
-        tell(line)
-    sizes = count(len(cohort.x_names), "covariate"), count(len(cohort.y_names), "response")
-    tell(f"Fitting {cohort.people:,} people, {sizes[0]} and {sizes[1]}.")
-
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
-        analysis = analyse(cohort, errors, Settings(spec.penalty, spec.folds, seed), progress)
-    warned = sorted({str(warning.message) for warning in caught})[:MOST_WARNINGS]
-    for note in [*analysis.notes, *(f"One of the fits warned: {text}" for text in warned)]:
-        log.note(note)
-        tell(note)
-    return StudyResult(analysis, spec, seed, sources, log)
-
-
-def _errors(spec: StudySpec, covariates: Sequence[Variable]) -> Errors | None:
-    from eivfit.moments.noise import stated_noise
-    from eivfit.study.preparation.noise import Errors
-
-    shape, names = (len(covariates), 0), [variable.name for variable in covariates]
-    if spec.noise_cov is not None:
-        matrix = read_covariance(spec.noise_cov, covariates, spec.encoding)
-        return Errors("covariance", stated_noise(matrix, None, None, shape, names))
-    if spec.noise_variance is not None:
-        variances = read_variances(spec.noise_variance, covariates, spec.encoding)
-        stated = stated_noise(variances, None, None, shape, names)
-        return Errors("variance", stated, spec.error_correlation)
-    if spec.reliability is not None:
-        shares = read_reliabilities(spec.reliability, covariates, spec.encoding)
-        stated = stated_noise(None, shares, None, shape, names)
-        return Errors("reliability", stated, spec.error_correlation)
-    return Errors("rescans") if spec.has_rescans else None
+        if line not in told:
+            tell(line)
+    return study

@@ -19,8 +19,8 @@ from eivfit.study.cohort import Cohort
 from eivfit.study.prediction.folds import outer_splits
 from eivfit.study.prediction.ridge import best_penalty, ridge, tuned_ridge
 from eivfit.study.prediction.scores import score_table
-from eivfit.study.preparation.noise import Errors
-from eivfit.study.preparation.prepare import prepare
+from eivfit.study.prediction.noise import Errors
+from eivfit.study.prediction.prepare import prepare
 
 THETA = np.outer([1.0, -1.0, 0.5], [1.0, 2.0])
 RESCANS = Errors("rescans")

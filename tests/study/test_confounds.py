@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 
-from eivfit.study.preparation.confounds import ConfoundDesign, IndependentResiduals
+from eivfit.study.prediction.confounds import ConfoundDesign, IndependentResiduals
 
 N = 60
 FAMILY, SITE = np.arange(N) // 3, np.arange(N) // 15

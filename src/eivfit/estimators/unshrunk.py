@@ -26,14 +26,18 @@ class Unshrunk:
     reliability_n: int | None
     fit_intercept: bool
 
-    def _fit_effects(self, data: TrainingData, y_name: object, family: Family | None = None) -> None:
+    def _fit_effects(
+        self, data: TrainingData, y_name: object, family: Family | None = None
+    ) -> None:
         check_people(self.reliability_n, self.reliability is not None)
         moments = Centring(data.X, weights=data.sample_weight, centre=self.fit_intercept)
         noise = read_noise(self, data, moments)
         rows = slice(None) if data.weights.all() else data.weights > 0
         x, y, groups = data.X[rows], data.Y[rows], data.groups
         groups = None if groups is None else groups[rows]
-        design = Design.of(len(x), groups=groups, weights=data.weights[rows], intercept=self.fit_intercept)
+        design = Design.of(
+            len(x), groups=groups, weights=data.weights[rows], intercept=self.fit_intercept
+        )
         errors = ErrorModel.of(noise, data.scales[rows], x.shape[1], self.reliability_n)
         regression = Regression.of(x, y, design, errors, family)
         self._solution = solution = Solution.of(regression, data.x_names, data.y_names)
@@ -41,9 +45,14 @@ class Unshrunk:
         self._one_response, self._response_names = data.y.ndim == 1, data.y_names
         if self._one_response:
             self._response_names = ["y" if y_name is None else y_name]
-        self.coef_, self.stderr_ = self._shaped(solution.slopes), self._shaped(solution.effects.stderr[0])
+        self.coef_, self.stderr_ = (
+            self._shaped(solution.slopes),
+            self._shaped(solution.effects.stderr[0]),
+        )
         self.uncorrected_coef_ = self._shaped(solution.uncorrected)
-        self.intercept_ = float(solution.intercept[0]) if self.coef_.ndim == 1 else solution.intercept
+        self.intercept_ = (
+            float(solution.intercept[0]) if self.coef_.ndim == 1 else solution.intercept
+        )
         self.messages_ = solution.messages
         for message in self.messages_:
             warn_caller(message, NotIdentifiedWarning)

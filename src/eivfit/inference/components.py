@@ -11,9 +11,10 @@ from scipy.optimize import linear_sum_assignment
 
 from eivfit.arrays import Array
 from eivfit.inference.design import Design
+from eivfit.inference.diffuse import diffuse_statistics
 from eivfit.inference.effects import LEVEL, quantile
-from eivfit.inference.permutation import default_permutations, diffuse_statistics
-from eivfit.inference.reduced import leading_scores, standardised
+from eivfit.inference.permutation import default_permutations
+from eivfit.inference.reduced import leading_scores
 from eivfit.moments.centring import blocks
 
 RESAMPLES = 100
@@ -41,16 +42,18 @@ class Components:
 
 
 def find_components(
-    X: Array,
-    Y: Array,
+    x: Array,
+    y: Array,
     design: Design,
     most: int = 3,
     n_permutations: int | None = None,
     seed: int = 0,
 ) -> Components:
-    """Test each component in turn, without those before it, until one fails at the 5% level."""
+    """Test each component in turn, without those before it, until one fails at the 5% level.
+
+    The tables are free of the confounds, and their columns have length 1.
+    """
     rng = np.random.default_rng(seed)
-    x, y = standardised(X, design), standardised(Y, design)
     x_scores, y_scores = leading_scores(x), leading_scores(y)
     left, values, right = np.linalg.svd(x_scores.T @ y_scores)
     count = n_permutations or default_permutations(4 * x_scores.size * y_scores.shape[1])
@@ -78,8 +81,8 @@ def find_components(
     return Components(
         np.array(pvalues),
         values[:found] ** 2 / np.sum(values**2),
-        _loadings(x, X, y_scores @ y_axes, weights, design),
-        _loadings(y, Y, x_scores @ x_axes, weights, design),
+        _loadings(x, y_scores @ y_axes, weights, design),
+        _loadings(y, x_scores @ x_axes, weights, design),
     )
 
 
@@ -92,18 +95,18 @@ def _matched(x: Array, y: Array, weights: Array, left: Array, right: Array) -> t
     return new_left[:, theirs] * signs, new_right[theirs].T * signs
 
 
-def _loadings(table: Array, raw: Array, scores: Array, weights: Array, design: Design) -> Loadings:
+def _loadings(table: Array, scores: Array, weights: Array, design: Design) -> Loadings:
     """`scores` is resamples × rows × components. Intervals are normal on Fisher's scale."""
     weighted = (scores * weights[..., None]).mT.reshape(-1, len(table))
     squares = weighted * scores.mT.reshape(weighted.shape)
     units = design.clusters.count
-    widen = design.n_rows / design.freedom * (units + 1) / max(units - 1, 1)
+    widen = design.n_rows / design.df * (units + 1) / max(units - 1, 1)
     critical = quantile(np.array(min(units - 1, RESAMPLES)), LEVEL) * np.sqrt(widen)
     parts = []
     for part in blocks(table.shape[1], max(len(table), len(weighted))):
-        block, seen = table[:, part], ~np.isnan(raw[:, part])
+        block = table[:, part]
         own = (weights @ block**2)[:, None]
-        other = squares.sum(axis=1, keepdims=True) if seen.all() else squares @ seen
+        other = squares.sum(axis=1, keepdims=True)
         sizes = np.sqrt(own * other.reshape(len(weights), scores.shape[2], -1))
         correlations = (weighted @ block).reshape(sizes.shape) / np.where(sizes > 0, sizes, 1)
         fisher = np.arctanh(np.clip(correlations, -1 + 1e-6, 1 - 1e-6))

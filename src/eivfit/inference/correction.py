@@ -34,7 +34,7 @@ class Correction:
     null: Array  # the combinations of the scaled columns that are zero: (batch, k, k)
 
     @classmethod
-    def of(cls, columns: Array, errors: ModelErrors, design: Design) -> "Correction":
+    def of(cls, columns: Array, errors: ModelErrors, design: Design) -> Correction:
         """`columns` (batch, k, rows) are weighted, and free of what the design absorbs."""
         gram = columns @ columns.mT
         sizes = np.sqrt(np.diagonal(gram, axis1=1, axis2=2))

@@ -199,5 +199,7 @@ def patterns(missing: Array) -> Iterator[tuple[Array, Array]]:
     columns = np.flatnonzero(missing.any(axis=0))
     keys = np.ascontiguousarray(np.packbits(missing[:, columns], axis=0).T)
     which = np.unique(keys.view(f"V{keys.shape[1]}").ravel(), return_inverse=True)[1]
-    for same in np.split(columns[np.argsort(which, kind="stable")], np.bincount(which).cumsum())[:-1]:
+    for same in np.split(columns[np.argsort(which, kind="stable")], np.bincount(which).cumsum())[
+        :-1
+    ]:
         yield np.flatnonzero(missing[:, same[0]]), same

@@ -31,12 +31,12 @@ class Variance(NamedTuple):
     slope: Array = np.zeros(())
     curvature: Array = np.zeros(())
 
-    def plus(self, other: "Variance", factor: Array | float = 1.0) -> "Variance":
+    def plus(self, other: Variance, factor: Array | float = 1.0) -> Variance:
         if not other.value.ndim:  # nothing was estimated
             return self
         return Variance(*(own + factor * more for own, more in zip(self, other, strict=True)))
 
-    def times(self, factor: Array) -> "Variance":
+    def times(self, factor: Array) -> Variance:
         return Variance(*(factor * part for part in self))
 
     def statistic(self, estimate: Array) -> Array:
@@ -82,8 +82,14 @@ class Effects:
         toward_zero = np.where(self.estimate < 0, 1, -1)
         with np.errstate(all="ignore"):
             robust, classical = (v.statistic(self.estimate) for v in self._tests(toward_zero))
-            r = deskewed(_correlation(classical, self.residual_df), -toward_zero * self.skewness, self.residual_df)
-            p = np.maximum(stdtr(self._usable_df, -robust), stdtr(self.residual_df, -t_of(r, self.residual_df)))
+            r = deskewed(
+                _correlation(classical, self.residual_df),
+                -toward_zero * self.skewness,
+                self.residual_df,
+            )
+            p = np.maximum(
+                stdtr(self._usable_df, -robust), stdtr(self.residual_df, -t_of(r, self.residual_df))
+            )
         return np.where(np.isnan(p), 1, 2 * p)
 
     def interval(self, level: float = LEVEL) -> tuple[Array, Array]:
@@ -149,7 +155,9 @@ class Effects:
         if not self.calibration.value.ndim:
             return robust, classical
         # The two parts' reaches add in squares (Zou and Donner, 2008).
-        own = Variance(*(np.where(side < 0, *parts) for parts in zip(self.below, self.above, strict=True)))
+        own = Variance(
+            *(np.where(side < 0, *parts) for parts in zip(self.below, self.above, strict=True))
+        )
         factor = (ndtri((1 + LEVEL) / 2) / self._critical) ** 2
         return robust.plus(own, factor), classical.plus(own, factor)
 

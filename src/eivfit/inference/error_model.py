@@ -60,10 +60,9 @@ class ErrorModel:
             return list(self.known)
         reference = self.reference or Design.of(len(x), weights=design.weights)
         reliability = np.ones(x.shape[1]) if self.reliability is None else self.reliability
-        more = [0.0, 0.0] if added is None else [added.variances, added.y_variances]
-        variances, y_variances = self._variances(x, reliability, reference, more[0]), None
+        variances, y_variances = self._error(x, reliability, reference, added), None
         if self.y_reliability is not None:
-            y_variances = self._variances(y, self.y_reliability, reference, more[1])
+            y_variances = self._error(y, self.y_reliability, reference, added, of_y=True)
         covariance = FactorCovariance.independent(variances)
         related = variances > 0 if self.related is None else self.related & (variances > 0)
         if self.correlation == "measured":
@@ -85,7 +84,24 @@ class ErrorModel:
         )
         return [*self.known, stated]
 
-    def _variances(self, table: Array, reliability: Array, reference: Design, more: Array | float | None) -> Array:
+    def _error(
+        self,
+        table: Array,
+        reliability: Array,
+        reference: Design,
+        added: Error | None,
+        of_y: bool = False,
+    ) -> Array:
         scale = seen_scales(table, reference.weights, self.scale)
-        measured = np.maximum(reference.variances(table) - (0 if more is None else more) * len(table) / max(reference.df, 1), 0)
+        measured = measured_variances(table, reference, added, of_y)
         return ratio((1 - reliability) * measured, reliability + scale * (1 - reliability))
+
+
+def measured_variances(table: Array, design: Design, added: Error | None, of_y: bool) -> Array:
+    """After what `design` absorbs, and less the error that was `added` to make pseudo-values."""
+    variances = design.variances(table)
+    if added is not None:
+        variances -= (
+            (added.y_variances if of_y else added.variances) * len(table) / max(design.df, 1)
+        )  # type: ignore[operator]
+    return np.maximum(variances, 0)

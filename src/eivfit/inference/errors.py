@@ -40,18 +40,24 @@ class Error:
     covariance: FactorCovariance  # of the variables
     cross: Array | None = None  # with the responses' errors: variables × responses
     y_variances: Array | None = None
+    lasting: Clusters | None = None  # a person's rows, if one measurement stands in all of them
 
     @property
     def df(self) -> float:
         """The degrees of freedom of an estimated covariance."""
         return np.inf
 
+    @property
+    def estimated(self) -> bool:
+        return False
+
     @cached_property
     def variances(self) -> Array:
         return self.covariance.variances
 
     def take(self, rows: Array) -> Self:
-        return replace(self, scale=self.scale[rows])
+        lasting = self.lasting and Clusters(len(rows), self.lasting.codes[rows])
+        return replace(self, scale=self.scale[rows], lasting=lasting)
 
     def among(self, variables: Array) -> Array:
         """W for `variables` of shape (batch, s): (batch, s, s)."""
@@ -79,8 +85,12 @@ class Reliability(Error):
     people: float | None = None  # from whom the reliabilities were estimated
     like_measurements: bool = False  # the errors correlate as the measurements do
 
+    @property
+    def estimated(self) -> bool:
+        return self.people is not None
+
     def take(self, rows: Array) -> Self:
-        return replace(self, scale=self.scale[rows], reference=self.reference.take(rows))
+        return replace(super().take(rows), reference=self.reference.take(rows))
 
     def evidence(self, variables: Array, responses: Array) -> Evidence | None:
         """A row for each variable. A correlation ρ from m people has the standard error
@@ -113,6 +123,7 @@ class Rescans(Error):
     y_seen: Array | None
     subjects: Array
     pairs_df: float
+    share: float = 1.0  # of all the rescans, if other strata have their own
 
     @classmethod
     def of(cls, noise: ReplicateNoise, scale: Array, multipliers: Array | None = None) -> Self:
@@ -140,6 +151,10 @@ class Rescans(Error):
     def df(self) -> float:
         return self.pairs_df
 
+    @property
+    def estimated(self) -> bool:
+        return True
+
     def among(self, variables: Array) -> Array:
         """A product of two variables comes from the pairs that have both."""
         if self.seen is None:
@@ -157,14 +172,33 @@ class Rescans(Error):
     def evidence(self, variables: Array, responses: Array) -> Evidence:
         """The allowance is Bonett's (2006) for a variance of heavy-tailed data: m / (m − z)."""
         y = None if self.y_differences is None else self.y_differences[:, responses]
-        allowance = max(self.df, 1) / max(self.df - ndtri(0.975), 1)
-        return Evidence(self.covariance.factors[variables], y, self.subjects, True, 1.0, allowance)
+        pooled = max(self.df / self.share, 1)
+        allowance = pooled / max(pooled - ndtri(0.975), 1)
+        x = self.covariance.factors[variables]
+        return Evidence(x, y, self.subjects, True, np.sqrt(self.share), allowance)
+
+    def without(self, subject: int) -> Self:
+        kept = self.subjects != subject
+        more = np.sqrt(len(kept) / kept.sum())
+        return replace(
+            self,
+            covariance=replace(self.covariance, factors=more * self.covariance.factors * kept),
+            y_differences=None
+            if self.y_differences is None
+            else more * self.y_differences * kept[:, None],
+        )
 
     def y_uncertainty(self, responses: Array) -> Array:
         if self.y_differences is None:
             return super().y_uncertainty(responses)
+        return self.uncertainty(responses, of_y=True)
+
+    def uncertainty(self, columns: Array, of_y: bool) -> Array:
+        """The sampling variance of these variables' or responses' error variances."""
+        differences = self.y_differences if of_y else self.covariance.factors.T
+        assert differences is not None
         subjects = Clusters(len(self.subjects), self.subjects)
-        return subjects.count * subjects.sums(self.y_differences[:, responses] ** 2).var(0, ddof=1)
+        return subjects.count * subjects.sums(differences[:, columns] ** 2).var(axis=0, ddof=1)
 
 
 class CalibrationRows(NamedTuple):
@@ -271,14 +305,19 @@ class ModelErrors:
         """Σ weight × scale × ggᵀ, for g = (1, gradients). Without gradients, g = (1, 1)."""
         amounts = error.scale * (self.weights[None] if weights is None else weights)
         if self.gradients is None:
-            return amounts.sum(axis=1)[:, None, None] * np.ones((2, 2))
+            return amounts.sum(axis=1)[:, None, None] * np.full((2, 2), error.lasting is None)
         g = np.concatenate([np.ones_like(self.gradients[:, :1]), self.gradients], axis=1)
+        if (people := error.lasting) is not None:  # whose means the model absorbs
+            visits = people.sizes[people.codes]
+            g = (g - people.totals(g, -1) / visits) * np.sqrt(visits / np.maximum(visits - 1, 1))
         return (g * amounts[:, None]) @ g.mT
 
     def _exact(self, error: Error) -> Array:
         """Each product's multiplier times the row's scale: (products, rows)."""
         products, multipliers = self.model.products, self.model.multipliers
-        return error.scale * (np.ones((len(products), 1)) if multipliers is None else multipliers[products])
+        return error.scale * (
+            np.ones((len(products), 1)) if multipliers is None else multipliers[products]
+        )
 
 
 def _same(variables: Array) -> Array:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from eivfit.arrays import Array, ratio
+from eivfit.arrays import Array, has_two_levels, ratio
 from eivfit.inference.correction import Correction
 from eivfit.inference.design import Design
 from eivfit.inference.effects import LEAST_DF, Effects, Variance
@@ -20,6 +20,7 @@ from eivfit.inference.errors import Error, ModelErrors
 from eivfit.inference.fit import Calibration, Fit
 from eivfit.inference.model_matrix import ModelMatrix, Values
 from eivfit.inference.sandwich import Hat, Residuals, Scores
+from eivfit.validation import name_columns
 
 MAX_STEPS = 60
 TOLERANCE = 1e-7  # of a step, in the linear predictor's root mean square
@@ -46,6 +47,22 @@ class Family:
     mean: Callable[[Array], Array]
     third_cumulant: Callable[[Array], Array]  # over the variance, given the mean
 
+    def responses(self, y: Array, names: Sequence[object]) -> Array:
+        """Counts as they are; or 1 for the higher of two values, which is the event."""
+        if self.name == "logistic":
+            wrong, need = ~has_two_levels(y), "just two values"
+            y = np.where(np.isnan(y), np.nan, y == np.fmax.reduce(y))
+        else:
+            wrong, need = (
+                ((y < 0) | (y % 1 > 0)).any(axis=0),
+                "counts, which are whole and not negative",
+            )
+        if wrong.any():
+            raise ValueError(
+                f"the {self.name} family needs {need}, unlike the response {name_columns(wrong, names).partition(' ')[2]}"
+            )
+        return y
+
 
 def _conditional_score(y: Array, eta: Array, v: Array) -> Terms:
     """Stefanski and Carroll (1987): given Δ = z + (y − ½) Nβ, y follows a logistic model in Δ."""
@@ -64,7 +81,14 @@ def _corrected_score(y: Array, eta: Array, v: Array) -> Terms:
 
 FAMILIES = {
     "gaussian": None,
-    "logistic": Family("logistic", "odds ratio", _conditional_score, lambda m: np.log(m / (1 - m)), expit, lambda m: 1 - 2 * m),
+    "logistic": Family(
+        "logistic",
+        "odds ratio",
+        _conditional_score,
+        lambda m: np.log(m / (1 - m)),
+        expit,
+        lambda m: 1 - 2 * m,
+    ),
     "poisson": Family("poisson", "rate ratio", _corrected_score, np.log, np.exp, np.ones_like),
 }
 
@@ -86,7 +110,9 @@ class FamilyFit(Fit):
     ) -> None:
         self.family, self.y, self.offset, self.design = family, y, offset, design
         self.errors = ModelErrors(errors, model, model.gradients(values), design.weights)
-        correction = Correction.of(design.residuals_of(self.errors.columns(values)), self.errors, design)
+        correction = Correction.of(
+            design.residuals_of(self.errors.columns(values)), self.errors, design
+        )
         self.axes, self.k, absorbed = correction.axes, model.first.shape[1], design.span.T.toarray()
         absorbed = np.broadcast_to(absorbed, (len(self.axes), *absorbed.shape))
         self.columns = np.concatenate([correction.scores, absorbed], axis=1) / design.root.T
@@ -95,7 +121,11 @@ class FamilyFit(Fit):
         middle = family.link((design.weights @ y + 0.5) / (design.weights.sum() + 1))
         start = (self.columns * design.weights) @ np.broadcast_to(middle - np.mean(offset), y.shape)
         plain, step = self._solve(start, 0 * correction.kappa)
-        self.uncorrected, solution, kappa = self.axes @ plain[:, : self.k, None], plain, 0 * correction.kappa
+        self.uncorrected, solution, kappa = (
+            self.axes @ plain[:, : self.k, None],
+            plain,
+            0 * correction.kappa,
+        )
         self.predictive, self.gram = self.uncorrected, correction.gram[0]
         self.plain_predictor = (plain[:, None] @ self.columns)[:, 0]
         self.separated = self._moving(on_axes, step)
@@ -124,10 +154,15 @@ class FamilyFit(Fit):
         eta, own = (solution[:, None] @ z)[:, 0] + self.offset, solution[:, None, :k]
         pulled, v = np.zeros((len(z), k, 1)), np.zeros(1)
         if kappa.any():
-            pulled = kappa[:, None, None] * self.axes.mT @ self.errors.times((own @ self.axes.mT)[:, 0])
+            pulled = (
+                kappa[:, None, None] * self.axes.mT @ self.errors.times((own @ self.axes.mT)[:, 0])
+            )
             v = (own @ pulled)[:, 0]
         terms = self.family.terms(self.y, eta, v)
-        a, b, a_eta, b_eta, a_v, b_v = ((term * weights)[:, None] for term in terms[: 6 if kappa.any() else 3] * (1 if kappa.any() else 2))
+        a, b, a_eta, b_eta, a_v, b_v = (
+            (term * weights)[:, None]
+            for term in terms[: 6 if kappa.any() else 3] * (1 if kappa.any() else 2)
+        )
         total, jacobian = (z @ a.mT)[..., 0], (z * a_eta) @ z.mT
         if kappa.any():
             total[:, :k] += (pulled @ b.mT)[..., 0]
@@ -145,11 +180,16 @@ class FamilyFit(Fit):
             step = np.nan_to_num(np.linalg.solve(jacobian, total[..., None])[..., 0])
             length = np.linalg.norm(step, axis=1, keepdims=True) / root
             solution = solution + step / np.maximum(length / LONGEST_STEP, 1)
-            if np.linalg.norm(step[:, : self.k], axis=1).max() < root * TOLERANCE**0.75 and np.abs(total).max() < 1e-3:
+            if (
+                np.linalg.norm(step[:, : self.k], axis=1).max() < root * TOLERANCE**0.75
+                and np.abs(total).max() < 1e-3
+            ):
                 break
         return solution, step
 
-    def _infer(self, on_axes: Array, solution: Array, kappa: Array, estimable: Array, plain: Array) -> None:
+    def _infer(
+        self, on_axes: Array, solution: Array, kappa: Array, estimable: Array, plain: Array
+    ) -> None:
         design, k, z = self.design, self.k, self.columns
         _, jacobian, terms, pulled = self._equation(solution, kappa)
         pulls = on_axes @ np.linalg.inv(jacobian)[:, :k]
@@ -162,8 +202,13 @@ class FamilyFit(Fit):
         hat = Hat(bare, ratio(vectors, np.sqrt(np.abs(values))[:, None], 1e-6).mT @ working)
         self.weights = pulls @ working
         adjusted = hat.adjusted(self.weights)
-        by_row = adjusted * (terms.a[:, None] * design.root.T / sd) + pulls[..., :k] @ pulled * (terms.b * design.weights)[:, None]
-        ones = Residuals(np.ones((design.n_rows, 1)), np.zeros((len(z), 1, design.n_rows)), np.zeros((1, 1, 1)))
+        by_row = (
+            adjusted * (terms.a[:, None] * design.root.T / sd)
+            + pulls[..., :k] @ pulled * (terms.b * design.weights)[:, None]
+        )
+        ones = Residuals(
+            np.ones((design.n_rows, 1)), np.zeros((len(z), 1, design.n_rows)), np.zeros((1, 1, 1))
+        )
         estimate = on_axes @ solution[:, :k, None]
         self._influence = Scores(by_row, ones, design.clusters, None, estimate)
         self.scores = replace(self._influence, weights=adjusted)

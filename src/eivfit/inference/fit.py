@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy.special import fdtrc, ndtri
@@ -72,7 +73,13 @@ class Fit:
     weights: Array  # the rows' influence weights, before the adjustment for leverage
     calibration: Calibration
     n: Array  # the rows that have each effect's variable and response
+    rows: Array  # of the regression, that it was fitted to
     sizes: Sizes | None = None
+    varies: Array = np.array(True)  # whether the confounds leave any of each response
+
+    def of_rows(self, rows: Array) -> Self:
+        self.rows = rows
+        return self
 
     @cached_property
     def finite(self) -> Array:
@@ -84,7 +91,9 @@ class Fit:
 
     def covariance(self, effects: Array | slice = slice(None)) -> Array:
         """(batch, responses, effects, effects). Its diagonal holds the squared standard errors."""
-        rows = _with_variances(_products(self.influence(effects)), self._of(self.effects.robust, effects))
+        rows = _with_variances(
+            _products(self.influence(effects)), self._of(self.effects.robust, effects)
+        )
         return rows + self._calibration_covariance(effects)
 
     def test(self, effects: Array) -> Array:
@@ -101,7 +110,9 @@ class Fit:
         whiten = ratio(axes.mT, np.sqrt(np.abs(values))[..., None] * sizes)
         plain, adjusted = whiten @ weights, whiten @ self.scores.weights[:, effects]
         spread = np.zeros(len(gram))
-        for (_, one), (_, other) in zip(*(clusters.products(w, w.mT) for w in (plain, adjusted)), strict=True):
+        for (_, one), (_, other) in zip(
+            *(clusters.products(w, w.mT) for w in (plain, adjusted)), strict=True
+        ):
             spread += np.einsum("bgii,bgjj->b", one, other) + np.einsum("bgij,bgij->b", one, other)
         df = np.maximum(ratio(np.array(q * (q + 1.0)), spread)[:, None] - q + 1, 1e-3)
         robust = fdtrc(q, df, _wald(estimate, self.covariance(effects)) * df / (q * (df + q - 1)))
@@ -139,4 +150,6 @@ def _wald(estimate: Array, covariance: Array) -> Array:
     sizes = np.sqrt(np.maximum(np.diagonal(covariance, axis1=-2, axis2=-1), 1e-150))
     correlations = covariance / sizes[..., None] / sizes[..., None, :]
     z = estimate / sizes
-    return np.vecdot(z, np.linalg.solve(correlations + 1e-12 * np.eye(z.shape[-1]), z[..., None])[..., 0])
+    return np.vecdot(
+        z, np.linalg.solve(correlations + 1e-12 * np.eye(z.shape[-1]), z[..., None])[..., 0]
+    )

@@ -33,11 +33,18 @@ class LinearModel:
     """
 
     def __init__(
-        self, model: ModelMatrix, contrasts: Array, values: Values, design: Design, errors: Sequence[Error]
+        self,
+        model: ModelMatrix,
+        contrasts: Array,
+        values: Values,
+        design: Design,
+        errors: Sequence[Error],
     ) -> None:
         self.design, self.values, self.model = design, values, model
         self.errors = ModelErrors(errors, model, model.gradients(values), design.weights)
-        self.correction = correction = Correction.of(design.residuals_of(self.errors.columns(values)), self.errors, design)
+        self.correction = correction = Correction.of(
+            design.residuals_of(self.errors.columns(values)), self.errors, design
+        )
         self.on_axes = contrasts @ correction.axes
         self.pulls = self.on_axes * correction.gains[:, None]  # l, on the axes
         self.weights = self.pulls @ correction.scores
@@ -46,7 +53,9 @@ class LinearModel:
         hat = Hat(design, correction.scores)
         self.adjusted, self.hat = hat.adjusted(self.weights), hat
         self.df = hat.df(self.weights, self.adjusted)[..., None]
-        self.residual_df = design.df - np.count_nonzero(correction.axes.any(axis=1), axis=1)[:, None, None]
+        self.residual_df = (
+            design.df - np.count_nonzero(correction.axes.any(axis=1), axis=1)[:, None, None]
+        )
         self.estimable = correction.estimable(contrasts)[..., None] & (self.length > 0)
         # A share of error of 1 or more leaves the gain at its bound, and not at a root.
         self.bounded = self.length < 1e10 * np.vecdot(self.on_axes, self.on_axes)[..., None]
@@ -68,7 +77,7 @@ class LinearModel:
         for error, part in zip(errors, ratio(own, own.sum(axis=0)), strict=True):
             if isinstance(error, Reliability):
                 centred = error.reference.residuals_of(self.values(self.variables))
-                squares = centred * (self.hat.adjusted(centred) if error.reference.df == design.df else centred)
+                squares = centred * self.hat.adjusted(centred)
                 squares = ratio(squares, np.vecdot(centred, centred)[..., None])
                 shares = shares + part[..., None] * (squares - shares)
         return design.clusters.sums(shares, -1)
@@ -118,7 +127,9 @@ class LinearFit(Fit):
         design, correction = model.design, model.correction
         axes, kappa = correction.axes, correction.kappa[:, None, None]
         plain = (correction.scores.reshape(-1, len(y)) @ y).reshape(*axes.shape[:2], -1)
-        shared = [0 if own is None else kappa * (axes.mT @ own) for own in model.errors.shared(responses)]
+        shared = [
+            0 if own is None else kappa * (axes.mT @ own) for own in model.errors.shared(responses)
+        ]
         self._products = plain - sum(shared)
         self.on_axes = correction.gains[..., None] * self._products
 
@@ -134,7 +145,9 @@ class LinearFit(Fit):
         if refit is not None:
             self.on_axes = self.on_axes + correction.gains[..., None] * refit.products
         self.coefficients, self.uncorrected = axes @ self.on_axes, axes @ measured
-        self.predictive = self.uncorrected - axes @ (sum(shared[: -1 if gaps else None]) + 0 * plain)
+        self.predictive = self.uncorrected - axes @ (
+            sum(shared[: -1 if gaps else None]) + 0 * plain
+        )
         self.gram = correction.gram[0] - (model.errors.parts[-1][0] * kappa[0] if gaps else 0)
         estimate = model.on_axes @ self.on_axes
 
@@ -147,6 +160,7 @@ class LinearFit(Fit):
         )
         robust, df, residual_df = self.scores.variance(model.drift), model.df, model.residual_df
         self._y_squares = np.einsum("ij,ij->j", y, y)
+        self.varies = self._y_squares > 0
         classical, skewness, shift = self._classical(estimate, total)
         factor = model.deflation
         if refit is not None:
@@ -174,7 +188,9 @@ class LinearFit(Fit):
         explained = np.einsum("bkm,bkm->bm", self.on_axes, self._products)[:, None]
         left = self._y_squares - model.correction.kappa[:, None, None] * noise - explained
         left = np.where(left > ROUNDING * self._y_squares, left, np.nan)
-        own = np.maximum(log_sd_variance(self.y.T**2, design.weights, design.clusters), 0.5 / design.n_rows)
+        own = np.maximum(
+            log_sd_variance(self.y.T**2, design.weights, design.clusters), 0.5 / design.n_rows
+        )
         uncertainty = (own * self.residuals.squares**2 + noise_uncertainty / 4) / left**2
         df = np.maximum(model.residual_df, 1)
         x_sd = np.sqrt(ratio(np.ones(1), model.precision * df))
@@ -207,7 +223,11 @@ class LinearFit(Fit):
             sums = clusters.sums(model.weights, -1)
             between = np.vecdot(sums, sums)[..., None]
             ones = np.ones((len(sums), 1, design.n_rows))
-            summed = e.squared_scores(ones, clusters) + alpha * (2 * e.weighted(sums[..., clusters.codes]) + alpha * between)
+            summed = e.squared_scores(ones, clusters) + alpha * (
+                2 * e.weighted(sums[..., clusters.codes]) + alpha * between
+            )
             pairs = clusters.sizes @ (clusters.sizes - 1) / design.n_rows
-            spread = spread + np.clip((summed / squares - 1) / pairs, 0, 1) * (between - model.length)
+            spread = spread + np.clip((summed / squares - 1) / pairs, 0, 1) * (
+                between - model.length
+            )
         return spread * squares / df, skewness, shift

@@ -85,7 +85,12 @@ class Gaps:
 
     def __init__(self, x: Array, y: Array, design: Design, errors: Sequence[Error]) -> None:
         self.design, self.of_x, self.of_y = design, _Side(x, design), _Side(y, design)
-        of_x, of_y, self.cross, matrix = self.of_x, self.of_y, np.zeros((x.shape[1], y.shape[1])), None
+        of_x, of_y, self.cross, matrix = (
+            self.of_x,
+            self.of_y,
+            np.zeros((x.shape[1], y.shape[1])),
+            None,
+        )
         if np.isnan(of_x.values.sum()) or np.isnan(of_y.values.sum()):
             matrix = self._from_the_joint_model(errors)
         self.x, self.y = of_x.finished(), of_y.finished()
@@ -114,7 +119,10 @@ class Gaps:
         if noise is not None:
             omega -= newton @ expected.unseen_noise @ newton.T / n_rows
         incomplete, own = joint.incomplete, slice(d1, d1 + len(joint.incomplete))
-        of_y.values[:, incomplete], of_y.added[:, incomplete] = filled[:, own], added[: len(of_y.added), own]
+        of_y.values[:, incomplete], of_y.added[:, incomplete] = (
+            filled[:, own],
+            added[: len(of_y.added), own],
+        )
         of_y.variances[incomplete] = np.diag(omega)[own]
         if wide:
             return None
@@ -131,7 +139,10 @@ class Gaps:
         variables, responses = np.arange(len(x_sd))[None], np.arange(len(y_sd))
         noise, cross = np.zeros((len(x_sd),) * 2), np.zeros(self.cross.shape)
         for error in errors:
-            share, shared = weights @ error.scale / (weights @ scale), error.shared(variables, responses)
+            share, shared = (
+                weights @ error.scale / (weights @ scale),
+                error.shared(variables, responses),
+            )
             noise += share * ratio(error.among(variables)[0], np.outer(x_sd, x_sd))
             cross += 0 if shared is None else share * ratio(shared[0], np.outer(x_sd, y_sd))
         own = variances_by_scale(joint.of_responses(self.of_y.values), weights, scale)
@@ -159,7 +170,7 @@ class Gaps:
         scores = (of_x.added * design.root).T @ y - len(y) * self.cross
         return ratio(1 / self.kept[1] - 1, lacking) * scores
 
-    def refit(self, model: "LinearModel", responses: Array) -> "Refit":
+    def refit(self, model: LinearModel, responses: Array) -> Refit:
         return Refit(self, model, responses)
 
 
@@ -170,8 +181,8 @@ class Refit:
     the pseudo-values took K to be πI. `products` is the change in the response's coordinates.
     """
 
-    def __init__(self, gaps: Gaps, model: "LinearModel", responses: Array) -> None:
-        design, of_y, correction = gaps.design, gaps.of_y, model.correction
+    def __init__(self, gaps: Gaps, model: LinearModel, responses: Array) -> None:
+        design, of_y, correction = model.design, gaps.of_y, model.correction
         self.gaps, self.model, self.responses = gaps, model, responses
         self.n = gaps.together[:, responses][model.variables]
         batch, k, n_rows = correction.scores.shape
@@ -186,7 +197,9 @@ class Refit:
             inverse = np.linalg.inv((1 + NO_INFORMATION**2) * np.eye(k) - lost.mT @ lost)
             own = scores[..., some]
             self.products[..., some] = ((1 - lacking) * inverse @ own - own) / lacking
-            raw = 1 - ratio(np.sum((pulls @ lost[:, : len(rows)].mT) ** 2, axis=2)[..., None], model.length)
+            raw = 1 - ratio(
+                np.sum((pulls @ lost[:, : len(rows)].mT) ** 2, axis=2)[..., None], model.length
+            )
             refitted = ratio(model.length, np.vecdot(pulls @ inverse, pulls)[..., None])
             self.kept[..., some] = np.maximum([raw, refitted], NO_INFORMATION**2) / (1 - lacking)
 

@@ -1,6 +1,6 @@
 """The columns of a batch of models, and how the variables' errors enter them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -25,20 +25,32 @@ class ModelMatrix:
     multipliers: Array | None = None  # (k, rows)
 
     @classmethod
-    def joint(cls, width: int) -> Self:
-        return cls(np.arange(width)[None])
+    def of(cls, variables: Sequence[tuple[int, ...]], multipliers: Array | None) -> Self:
+        """One model, from each column's one or two variables."""
+        first, second = np.array([(*own, -1)[:2] for own in variables]).T[:, None]
+        return cls(first, second if second.max() >= 0 else None, multipliers)
 
     @classmethod
-    def marginal(cls, width: int) -> Self:
-        return cls(np.arange(width)[:, None])
+    def joint(cls, width: int) -> Self:
+        return cls(np.arange(width)[None])
 
     @property
     def additive(self) -> bool:
         return self.second is None and self.multipliers is None
 
-    def take(self, models: Array | slice) -> Self:
+    def take(self, models: Array | slice | list[int]) -> Self:
         second = None if self.second is None else self.second[models]
         return replace(self, first=self.first[models], second=second)
+
+    def alone(self) -> tuple[Array, Self]:
+        """The variables that it uses, and the same model of a table that holds only those."""
+        variables = np.unique(self.entries)
+        second = (
+            None
+            if self.second is None
+            else np.where(self.second < 0, -1, np.searchsorted(variables, self.second))
+        )
+        return variables, replace(self, first=np.searchsorted(variables, self.first), second=second)
 
     def of_rows(self, rows: Array) -> Self:
         if self.multipliers is None:
@@ -89,3 +101,8 @@ class ModelMatrix:
         summed, seconds = np.split(np.moveaxis(by_entry, axis, 0).copy(), [self.first.shape[1]])
         summed[self.products] += seconds
         return np.moveaxis(summed, 0, axis)
+
+
+def gather(table: Array, variables: Array, rows: Array | slice = slice(None)) -> Array:
+    """With the first argument given, this is a table's `Values`."""
+    return np.moveaxis(table.take(variables, axis=1)[rows], 0, -1)

@@ -6,8 +6,8 @@ from eivfit.arrays import Array
 from eivfit.inference.families import FamilyFit
 from eivfit.inference.fit import Fit
 from eivfit.inference.linear import LinearFit
-from eivfit.inference.missing import FEWEST_TOGETHER
 from eivfit.inference.regression import Regression
+from eivfit.moments.missing.conditioning import never_seen_together
 from eivfit.validation import Columns, name_columns
 
 # An effect gets the first of these that holds for it.
@@ -19,6 +19,7 @@ REASONS = (
     "too few rows have it together with the response",
     "too little of its variance is its own once the rest of the model and the error are taken away",
 )
+CONSTANT, TOO_FEW = 2, 4
 
 
 def reasons(fit: Fit, bounded: Array) -> Array:
@@ -59,8 +60,7 @@ def obstacle_to_joint(regression: Regression, width: int, names: Columns) -> str
     missing = regression.gaps.of_x.missing
     if (scarce := missing.any(axis=0) & (design.df - missing.sum(axis=0) <= width)).any():
         return f"{opening}too few rows have {name_columns(scarce, names)}."
-    seen = (~missing[:, 2 * missing.sum(axis=0) + FEWEST_TOGETHER > len(missing)]).astype(np.float32)
-    if (apart := np.any(seen.T @ ~missing < FEWEST_TOGETHER, axis=0)).any():
-        apart[np.argmin(missing[~missing[:, apart.argmax()]].sum(axis=0) * -1)] = True
-        return f"{opening}{name_columns(apart, names)} are never, or hardly ever, seen together."
+    if pairs := never_seen_together(regression.gaps.of_x.original):
+        apart = np.isin(np.arange(missing.shape[1]), pairs[0])
+        return f"{opening}{name_columns(apart, names)} are never seen together."
     return None

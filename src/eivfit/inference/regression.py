@@ -3,24 +3,23 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
 from eivfit.arrays import Array
 from eivfit.inference.design import Design, patterns
-from eivfit.inference.error_model import ErrorModel
+from eivfit.inference.error_model import ErrorModel, measured_variances
 from eivfit.inference.errors import Error
 from eivfit.inference.families import Family, FamilyFit
 from eivfit.inference.fit import Fit
 from eivfit.inference.linear import LinearFit, LinearModel
 from eivfit.inference.missing import Gaps
-from eivfit.inference.model_matrix import ModelMatrix
+from eivfit.inference.model_matrix import ModelMatrix, gather
 from eivfit.moments.centring import blocks
 from eivfit.threads import in_threads
 
-Result = TypeVar("Result")
-Use = Callable[[Array, Array, Fit], Result]  # the models, the responses, and their fit
+type Use[Result] = Callable[[Array, Array, Fit], Result]  # the models, the responses, and their fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +57,34 @@ class Regression:
         found = errors.errors(self.x, self.y, self.design, added)
         return replace(self, errors=found if added is None else [*found, added])
 
-    def fit(self, model: ModelMatrix, contrasts: Array, response: int, kept: Array | None = None) -> Fit:
-        """One model of one response, in the `kept` rows or in all."""
-        seen = ~np.isnan(self.x[:, model.entries[0]].sum(axis=1) + self.y[:, response])
-        rows = np.flatnonzero(seen if kept is None else seen & kept)
-        return next(self._fits(lambda _, __, fit: fit, model, contrasts, rows, np.array([response]), np.zeros(1, int)))
+    def variances(self, design: Design, of_y: bool = False) -> Array:
+        """Of the measured variables, or the responses, after what `design` absorbs."""
+        return measured_variances(
+            self.y if of_y else self.x, design, self.gaps and self.gaps.error, of_y
+        )
 
-    def map(self, use: Use[Result], model: ModelMatrix, contrasts: Array | None = None) -> Iterator[Result]:
+    def fit(
+        self, model: ModelMatrix, contrasts: Array, response: int, kept: Array | None = None
+    ) -> Fit:
+        """One model of one response, in the `kept` rows or in all."""
+        seen = self._usable(model) & ~np.isnan(
+            self.x[:, model.entries[0]].sum(axis=1) + self.y[:, response]
+        )
+        rows = np.flatnonzero(seen if kept is None else seen & kept)
+        return next(
+            self._fits(
+                lambda _, __, fit: fit,
+                model,
+                contrasts,
+                rows,
+                np.array([response]),
+                np.zeros(1, int),
+            )
+        )
+
+    def map[Result](
+        self, use: Use[Result], model: ModelMatrix, contrasts: Array | None = None
+    ) -> Iterator[Result]:
         """`use` each block of fits, on all cores. `contrasts` (batch or 1, effects, k) default to
         the coefficients."""
         batch, k = model.first.shape
@@ -74,29 +94,45 @@ class Regression:
             x_missing = np.isnan(self.x)[:, model.entries].any(axis=2)
         for y_rows, responses in _alike(np.isnan(self.y)):
             for x_rows, models in _alike(x_missing):
-                if (rows := np.flatnonzero(y_rows & x_rows)).size:
+                if (rows := np.flatnonzero(y_rows & x_rows & self._usable(model))).size:
                     yield from self._fits(use, model, contrasts, rows, responses, models)
 
-    def _fits(
-        self, use: Use[Result], model: ModelMatrix, contrasts: Array, rows: Array, responses: Array, models: Array
+    def _usable(self, model: ModelMatrix) -> Array:
+        """The rows that have the multipliers and the offset."""
+        parts = [own for own in (model.multipliers, self.offset) if own is not None]
+        return ~np.isnan(np.vstack([np.zeros(len(self.x)), *parts])).any(axis=0)
+
+    def _fits[Result](
+        self,
+        use: Use[Result],
+        model: ModelMatrix,
+        contrasts: Array,
+        rows: Array,
+        responses: Array,
+        models: Array,
     ) -> Iterator[Result]:
         """These models and responses, in rows that have them all."""
         design, errors, gaps, every = self.design, self.errors, self.gaps, slice(None)
         if len(rows) < len(self.x):
             design, errors, gaps = design.take(rows), [error.take(rows) for error in errors], None
             model = model.of_rows(every := rows)  # type: ignore[assignment]
-        k = model.first.shape[1]
+        k, values = model.first.shape[1], partial(gather, self.x, rows=every)
         width = k + design.basis.shape[1] if self.family or not design.clusters.single else k
 
-        def values(variables: Array) -> Array:
-            return np.moveaxis(self.x.take(variables, axis=1)[every], 0, -1)
-
         def of_models(some: Array) -> list[Result]:
-            arguments = model.take(some), contrasts[some] if len(contrasts) > 1 else contrasts, values, design, errors
+            arguments = (
+                model.take(some),
+                contrasts[some] if len(contrasts) > 1 else contrasts,
+                values,
+                design,
+                errors,
+            )
             if self.family:
                 offset = 0.0 if self.offset is None else self.offset[every]
-                fits = (FamilyFit(*arguments, self.family, self.y[every, j], offset) for j in responses)
-                return [use(some, responses[[j]], fit) for j, fit in enumerate(fits)]
+                fits = (
+                    FamilyFit(*arguments, self.family, self.y[every, j], offset) for j in responses
+                )
+                return [use(some, responses[[j]], fit.of_rows(rows)) for j, fit in enumerate(fits)]
             linear = LinearModel(*arguments)
             # A block's largest arrays: the residuals of every model, or some dozens of effects'.
             each = max(len(rows) * (len(some) if k > 1 else 1), 8 * linear.df.size)
@@ -105,9 +141,11 @@ class Regression:
 
         def of_responses(some: Array, linear: LinearModel, part: Array) -> Result:
             y = design.residuals(self.y.take(part, axis=1)[every])
-            return use(some, part, LinearFit(linear, y, part, gaps))
+            return use(some, part, LinearFit(linear, y, part, gaps).of_rows(rows))
 
-        least = 1 if width > 1 else min(len(responses), 128)  # so that products pay for their tables
+        least = (
+            1 if width > 1 else min(len(responses), 128)
+        )  # so that products pay for their tables
         parts = [models[part] for part in blocks(len(models), 8 * width * len(rows), least=least)]
         for found in in_threads(of_models, parts):
             yield from found

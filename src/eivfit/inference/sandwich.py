@@ -104,7 +104,7 @@ class Residuals:
         self.y, self.columns, self.coefficients = y, columns, coefficients
 
     @staticmethod
-    def of(y: Array, columns: Array, coefficients: Array) -> "Residuals":
+    def of(y: Array, columns: Array, coefficients: Array) -> Residuals:
         many = columns.shape[1] == 1 < len(columns) and y.ndim == 2
         return (OneColumnResiduals if many else Residuals)(y, columns, coefficients)
 

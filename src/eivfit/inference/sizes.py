@@ -37,7 +37,9 @@ def log_sd_variance(squares: Array, weights: Array, clusters: Clusters) -> Array
     return ratio(np.vecdot(deviations, deviations), 4 * total[..., 0] ** 2)
 
 
-def _scaled(estimate: Array, lower: Array, upper: Array, scale: Array, uncertainty: Array) -> list[Array]:
+def _scaled(
+    estimate: Array, lower: Array, upper: Array, scale: Array, uncertainty: Array
+) -> list[Array]:
     """Each limit θ solves (estimate − θ)² = reach² + z² uncertainty θ², as in Fieller's method. So
     the interval holds zero just when the effect's own does."""
     left = 1 - ndtri((1 + LEVEL) / 2) ** 2 * uncertainty

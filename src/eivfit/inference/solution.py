@@ -39,11 +39,23 @@ class Solution:
         if obstacle := obstacle_to_joint(regression, width, names):
             columns = design.residuals(x)
             sizes = ratio(np.ones(1), np.linalg.norm(columns, axis=0))
-            slopes = np.linalg.lstsq(columns * sizes, design.residuals(y), 1e-10)[0] * sizes[:, None]
+            slopes = (
+                np.linalg.lstsq(columns * sizes, design.residuals(y), 1e-10)[0] * sizes[:, None]
+            )
             one, nothing = np.ones(()), NOTHING.value
             endless = Variance(np.full((1, *slopes.shape), np.inf))
             effects = Effects(slopes[None], slopes[None], endless, one, nothing, one, one, nothing)
-            return cls(effects, slopes, slopes, slopes, x_mean, np.zeros((0, 0)), y_mean, y_mean, (obstacle,))
+            return cls(
+                effects,
+                slopes,
+                slopes,
+                slopes,
+                x_mean,
+                np.zeros((0, 0)),
+                y_mean,
+                y_mean,
+                (obstacle,),
+            )
 
         def kept(_: Array, responses: Array, fit: Fit) -> tuple:
             assert isinstance(fit, LinearFit | FamilyFit)
@@ -57,7 +69,9 @@ class Solution:
         effects, grams, *rest = zip(*regression.map(kept, ModelMatrix.joint(width)), strict=True)
         *slopes, centre, predictive_centre, found = (np.concatenate(parts, -1) for parts in rest)
         told = messages(found, "joint", names, y_names)
-        return cls(Effects.joined(effects), *slopes, x_mean, grams[0], centre, predictive_centre, told)  # type: ignore[call-arg]
+        return cls(
+            Effects.joined(effects), *slopes, x_mean, grams[0], centre, predictive_centre, told
+        )  # type: ignore[call-arg]
 
     @property
     def intercept(self) -> Array:

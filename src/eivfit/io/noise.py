@@ -1,88 +1,115 @@
-"""The measurement error that a user states, matched to the covariates by name."""
+"""The measurement error that a user states, matched to the columns by name."""
 
 from collections.abc import Mapping, Sequence
-from itertools import compress
+from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from eivfit.arrays import Array
+from eivfit.formulas.expressions import check_names
 from eivfit.io.messages import examples
 from eivfit.io.options import Data
 from eivfit.io.paths import expand
 from eivfit.io.tables.identifiers import is_row_number
 from eivfit.io.tables.readers import read_table, table_in_memory
-from eivfit.io.tables.table import Table
-from eivfit.io.variables import Variable
-
-type Stated = "Data | Mapping[str, float] | float"
+from eivfit.io.tables.table import Table, matching
 
 
-def read_variances(
-    given: Stated, variables: Sequence[Variable], encoding: str | None = None
-) -> Array:
-    """Each covariate's error variance. Categories have no error."""
-    values, source = _per_covariate(given, "noise_variance", variables, encoding, exact=0.0)
-    if wrong := [v.name for v in compress(variables, values < 0)]:
-        raise ValueError(f"{source}: the error variance of {examples(wrong)} is negative")
-    return values
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """A number for each column, or NaN if the user gave none."""
+
+    values: Array
+    by_name: Array  # the column was named in full, and not reached by a pattern or a lone number
+    people: float | None = None  # from whom a study's measurement_error.csv was estimated
 
 
-def read_reliabilities(
-    given: Stated, variables: Sequence[Variable], encoding: str | None = None
-) -> Array:
-    """Each covariate's reliability. That of categories is 1."""
-    values, source = _per_covariate(given, "reliability", variables, encoding, exact=1.0)
-    if wrong := [v.name for v in compress(variables, (values <= 0) | (values > 1))]:
-        raise ValueError(f"{source}: the reliability of {examples(wrong)} is not in (0, 1]")
-    return values
+def read_statement(
+    given: Sequence[Any], option: str, names: Sequence[str], own: int, encoding: str | None = None
+) -> Statement:
+    """From numbers, `name=value`, dicts and tables, of which later ones override earlier ones.
+
+    A lone number is for the first `own` columns. A name in full overrides any pattern.
+    """
+    values, by_name, people = np.full(len(names), np.nan), np.zeros(len(names), bool), None
+    position, flag = {name: j for j, name in enumerate(names)}, "--" + option.replace("_", "-")
+    for entry in given:
+        if isinstance(entry, Real):
+            values[:own][~by_name[:own]] = entry
+        elif isinstance(entry, Mapping):
+            for pattern, value in entry.items():
+                if not (found := [pattern] if pattern in position else matching(pattern, names)):
+                    check_names([pattern], names[:5000], flag)
+                columns = np.array([position[name] for name in found])
+                in_full = found[0].lower() == pattern.lower()
+                values[columns[in_full | ~by_name[columns]]] = value
+                by_name[columns] |= in_full
+        else:
+            listed, people = _from_table(_table(entry, option, encoding), option, names, own)
+            values, by_name = (
+                np.where(np.isnan(listed), values, listed),
+                by_name | ~np.isnan(listed),
+            )
+    wrong = values < 0 if option == "noise_variance" else (values <= 0) | (values > 1)
+    if wrong.any():
+        fault = "is negative" if option == "noise_variance" else "is not above 0 and at most 1"
+        raise ValueError(f"{flag} of {examples(np.array(names)[wrong])} {fault}")
+    return Statement(values, by_name, people)
 
 
 def read_covariance(
-    given: Stated, variables: Sequence[Variable], encoding: str | None = None
+    given: Data, names: Sequence[str], own: int, encoding: str | None = None
 ) -> Array:
-    """The errors' covariance, with its rows and columns in the order of `variables`."""
-    table, names = _table(given, "noise_cov", encoding), [variable.name for variable in variables]
+    """The errors' covariance, in the order of `names`. It must list the first `own` of them."""
+    table, matrix = _table(given, "noise_cov", encoding), np.zeros((len(names), len(names)))
     if table.numbered:
-        if table.values.shape != (len(names), len(names)):
+        if table.values.shape != (own, own):
             raise ValueError(
-                f"{table.source} has the shape {table.values.shape}, "
-                f"but there are {len(names)} covariates"
+                f"{table.source} has the shape {table.values.shape}, but there are {own} covariates"
             )
-        matrix = table.numbers(table.columns).astype(float)
+        matrix[:own, :own] = table.numbers(table.columns)
     else:
-        _positions(table, table.columns, names)
         labels = _label_column(table, names)
         if not labels and len(table.columns) != len(table.rows):
             raise ValueError(f"{table.source} is not a square matrix")
-        row_names = list(table.categories(labels)) if labels else table.columns
-        matrix = table.numbers(names)[_positions(table, row_names, names)]
+        columns = _positions(table, table.columns, names)
+        rows = _positions(table, list(table.categories(labels)), names) if labels else columns
+        listed = (rows >= 0) & (columns >= 0)
+        if not listed[:own].all():
+            raise ValueError(
+                f"{table.source} does not list {examples(np.array(names)[:own][~listed[:own]])}"
+            )
+        found = table.numbers([table.columns[j] for j in columns[listed]])
+        matrix[np.ix_(listed, listed)] = found[rows[listed]]
     if pairs := [f"{names[i]} with {names[j]}" for i, j in np.argwhere(np.isnan(matrix))[:5]]:
         raise ValueError(f"{table.source} has no covariance of {', '.join(pairs)}: fill every cell")
     return matrix
 
 
-def _table(given: Stated, option: str, encoding: str | None) -> Table:
+def _table(given: Data, option: str, encoding: str | None) -> Table:
     if isinstance(given, str | Path):
         return read_table(expand([str(given)])[0], encoding=encoding)
-    return table_in_memory(pd.Series(given) if isinstance(given, Mapping) else given, option)
+    return table_in_memory(given, option)
 
 
-def _per_covariate(
-    given: Stated, option: str, variables: Sequence[Variable], encoding: str | None, exact: float
-) -> tuple[Array, str]:
-    """One number for every measured covariate, or a table; and what to call it in a message."""
-    measured = np.array([variable.level is None for variable in variables])
-    names = [variable.name for variable in variables if variable.level is None]
-    values = np.full(len(variables), exact)
-    if isinstance(given, Real):
-        values[measured] = given
-        return values, option
-    table = _table(given, option, encoding)
-    labels = _label_column(table, names)
-    if labels:
+def _from_table(
+    table: Table, option: str, names: Sequence[str], own: int
+) -> tuple[Array, float | None]:
+    """A table may list other columns too, as a published one does."""
+    people, labels = None, _label_column(table, names)
+    if labels and table.has("error_sd") and table.has("reliability"):  # as a study writes it
+        listed = list(table.categories(labels))
+        numbers = (
+            table.column("error_sd") ** 2
+            if option == "noise_variance"
+            else table.column("reliability")
+        )
+        if table.has("n") and not np.isnan(table.column("n")).all():
+            people = float(np.nanmin(table.column("n")))
+    elif labels:
         numeric = [name for name in table.columns if name != labels and not table.is_text(name)]
         if len(numeric) > 1:
             numeric = [name for name in numeric if not is_row_number(table, name)]
@@ -91,35 +118,36 @@ def _per_covariate(
                 f"{table.source} needs one column of numbers beside {labels!r}, "
                 f"and has {examples(numeric) or 'none'}"
             )
-        rows = _positions(table, list(table.categories(labels)), names)
-        values[measured] = table.numbers(numeric)[rows, 0]
-    elif table.numbered and table.values.shape == (len(names), 1):
-        values[measured] = table.numbers(table.columns)[:, 0]
-    elif len(table.rows) == 1:
-        _positions(table, table.columns, names)
-        values[measured] = table.numbers(names)[0]
+        listed, numbers = list(table.categories(labels)), table.numbers(numeric)[:, 0]
+    elif table.numbered and table.values.shape == (own, 1):
+        listed, numbers = list(names[:own]), table.numbers(table.columns)[:, 0]
+    elif len(table.rows) == 1 and (_positions(table, table.columns, names) >= 0).any():
+        listed = [table.columns[j] for j in _positions(table, table.columns, names) if j >= 0]
+        numbers = table.numbers(listed)[0]
     else:
         raise ValueError(
-            f"{table.source} needs a header and two columns: a covariate's name, "
+            f"{table.source} needs a header and two columns: a column's name, "
             f"such as {examples(names, 2)}, and its value"
         )
-    if lacking := [v.name for v in compress(variables, np.isnan(values))]:
-        raise ValueError(f"{table.source} has no value for {examples(lacking)}")
-    return values, table.source
+    rows = _positions(table, listed, names)
+    values = np.append(numbers, np.nan)[rows]
+    if (lacking := (rows >= 0) & np.isnan(values)).any():
+        raise ValueError(f"{table.source} has no value for {examples(np.array(names)[lacking])}")
+    return values, people
 
 
 def _label_column(table: Table, names: Sequence[str]) -> str | None:
-    """The column that names each row's covariate."""
-    wanted = set(names)
-    others = (name for name in dict.fromkeys([*table.text, table.names[0]]) if name not in wanted)
-    return next((name for name in others if wanted.intersection(table.labels(name))), None)
+    """The column that names each row's variable."""
+    wanted = {name.lower() for name in names}
+    others = (c for c in dict.fromkeys([*table.text, table.names[0]]) if c.lower() not in wanted)
+    return next((c for c in others if wanted.intersection(map(str.lower, table.labels(c)))), None)
 
 
-def _positions(table: Table, listed: Sequence[str], names: Sequence[str]) -> list[int]:
+def _positions(table: Table, listed: Sequence[str], names: Sequence[str]) -> Array:
+    """Each name's place in `listed`, in its own letter case or else in any; −1 if it has none."""
     position = {name: index for index, name in enumerate(listed)}
     if len(position) < len(listed):
         twice = [name for index, name in enumerate(listed) if position[name] != index]
         raise ValueError(f"{table.source} lists {examples(twice)} more than once")
-    if absent := [name for name in names if name not in position]:
-        raise ValueError(f"{table.source} does not list {examples(absent)}")
-    return [position[name] for name in names]
+    lowered = {name.lower(): position[name] for name in position.keys() - set(names)}
+    return np.array([position.get(name, lowered.get(name.lower(), -1)) for name in names])

@@ -23,7 +23,7 @@ SUMMARY = "summary.json"
 _TABLES = (
     *("effects", "effects_maps", "peaks", "between_groups", "components", "measurement_error"),
     *("coefficients", "uncorrected", "intercepts", "predictions", "scores", "r2", "auc"),
-    "input_rows",
+    *("input_rows", "tests", "clusters"),
 )
 _MAPS = ("coefficients_[xy]", "components_[xy]", "effects_*", "r2")
 _MAP_ENDINGS = (".*nii", ".*nii.gz", ".*gii", ".*mg[hz]", "_matrix.csv")

@@ -55,12 +55,19 @@ class FactorCovariance:
         own = self.variances
         return self.scaled(np.sqrt(variances / np.where(own > 0, own, np.inf)))
 
-    def correlated(self, shares: Array | float) -> "FactorCovariance":
+    def plus(self, other: FactorCovariance) -> FactorCovariance:
+        if not other.variances.any():
+            return self
+        return FactorCovariance(
+            self.unique + other.unique, np.hstack([self.factors, other.factors])
+        )
+
+    def correlated(self, shares: Array | float) -> FactorCovariance:
         """The same variances, of which these shares come from one common factor."""
         common = shares * self.variances
         return FactorCovariance(self.variances - common, np.sqrt(common)[:, None])
 
-    def take(self, columns: Array | slice) -> "FactorCovariance":
+    def take(self, columns: Array | slice) -> FactorCovariance:
         return FactorCovariance(self.unique[columns], self.factors[columns])
 
     def __rmul__(self, number: float) -> FactorCovariance:

@@ -45,7 +45,7 @@ class StatedNoise:
             found = FactorCovariance.independent((1 - share) * signal)
         return found if found is not None and found.variances[variances > 0].any() else None
 
-    def exact_in(self, two_valued: Array) -> "StatedNoise":
+    def exact_in(self, two_valued: Array) -> StatedNoise:
         """A column with two values cannot have an additive error, so it is left exact."""
         if not two_valued.any():
             return self
@@ -62,7 +62,7 @@ class StatedNoise:
             None if self.cross is None else self.cross * ~two_valued[:, None],
         )
 
-    def for_variances(self, variances: Array, mean_scale: Array) -> "StatedNoise":
+    def for_variances(self, variances: Array, mean_scale: Array) -> StatedNoise:
         """The same errors as a covariance, of which a constant column has none."""
         found, varies = self.given(variances, mean_scale), variances > 0
         cross = None if self.cross is None else self.cross * varies[:, None]

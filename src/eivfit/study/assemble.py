@@ -8,24 +8,30 @@ import numpy as np
 import pandas as pd
 
 from eivfit.arrays import Array
+from eivfit.formulas.terms import Formula
 from eivfit.io.columns import choose_confounds, choose_side, first_having, pick
 from eivfit.io.join import account_for_rows, check_overlap, common_rows, spellings
 from eivfit.io.limits import MAX_COVARIATES, check_size
 from eivfit.io.log import Log
 from eivfit.io.messages import examples
 from eivfit.io.options import Selection
+from eivfit.io.region_names import match_regions
 from eivfit.io.sources import Source, Sources
 from eivfit.io.tables.identifiers import name_parts
 from eivfit.io.tables.table import matching
 from eivfit.io.variables import Variable, absent_columns, gather, named_by_position
 from eivfit.study.cohort import Cohort
 from eivfit.study.memory import check_room_to_join
+from eivfit.study.roles import model_and_selection, selected_rows, with_references
 from eivfit.study.screen import screen
+from eivfit.study.spec import StudySpec
 
 
-def assemble(sources: Sources, selection: Selection, log: Log) -> Cohort:
-    """The people, scans and columns that can be fitted. `log` is told of all the others."""
+def assemble(sources: Sources, spec: StudySpec, log: Log) -> tuple[Cohort, Formula]:
+    """The people, scans and columns that can be fitted, and the model. `log` is told of the rest."""
     everything, not_missing = sources.everything, sources.reading.not_missing
+    about = sources.participants + sources.x + sources.y
+    formula, selection = model_and_selection(spec, sources)
     _check_options(sources, selection)
     check_overlap(everything[0], everything[1:])
     x_variables = choose_side("x", sources.x, selection, log)
@@ -33,9 +39,20 @@ def assemble(sources: Sources, selection: Selection, log: Log) -> Cohort:
     fix = "choose fewer, or use an atlas"
     check_size("X", len(x_variables), MAX_COVARIATES, "covariates", fix)
 
-    about = sources.participants + sources.x + sources.y
     confound_variables = choose_confounds(about, selection, log)
+    if spec.formula is None:
+        formula = formula.plus(dict.fromkeys(variable.column for variable in confound_variables))
     rows = common_rows(sources.x + sources.y, log)
+    if spec.where:
+        rows = selected_rows(spec.where, about, rows, sources, log)
+    references = {name: level for given in spec.reference for name, level in given.items()}
+    x_variables, y_variables, confound_variables = with_references(
+        references,
+        rows,
+        (x_variables, sources.x),
+        (y_variables, sources.y),
+        (confound_variables, about),
+    )
     bytes_each = max(sources.x + sources.y, key=lambda s: s.table.values.size).table.values.itemsize
     check_room_to_join(len(rows[0]), len(x_variables), len(y_variables), bytes_each)
     subjects = spellings(everything, rows[0])
@@ -58,8 +75,10 @@ def assemble(sources: Sources, selection: Selection, log: Log) -> Cohort:
     if sources.by_position:
         cohort = _in_content_order(cohort)
     voxelwise = any(source.voxelwise for source in sources.y)
-    cohort = screen(cohort, selection, sources.has_rescans, voxelwise, log)
-    return replace(cohort, account=account_for_rows(sources, cohort.subjects, cohort.scans, log))
+    cohort = screen(cohort, spec, voxelwise, log)
+    account = account_for_rows(sources, cohort.subjects, cohort.scans, log)
+    _check_atlas(sources, cohort)
+    return replace(cohort, account=account), formula
 
 
 def _check_options(sources: Sources, selection: Selection) -> None:
@@ -75,12 +94,26 @@ def _check_options(sources: Sources, selection: Selection) -> None:
         for pattern in listed:
             pick(pattern, everything, option)
     if reading.scan:
-        pick(reading.scan, sources.x, "--scan")
+        pick(reading.scan, sources.x + sources.y, "--scan or --visits")
     kinds = {not source.voxelwise for source in everything if source.table.space}
-    if reading.atlas and True not in kinds:
-        raise ValueError("--atlas applies to no images here; with --mask too, it applies to X")
     if reading.mask and False not in kinds:
         raise ValueError("--mask applies to no images here; with --atlas too, it applies to Y")
+
+
+def _check_atlas(sources: Sources, cohort: Cohort) -> None:
+    """An atlas gives the parcels of images, or the places of a table's columns."""
+    if sources.reading.atlas and all(s.voxelwise or not s.table.space for s in sources.everything):
+        try:
+            from eivfit.io.images.space import read_atlas
+        except ModuleNotFoundError:
+            raise ValueError("--atlas needs eivfit[images]: install it") from None
+
+        regions = [name for space in read_atlas(sources.reading) for name in space.columns]
+        if not any(match_regions(names, regions) for names in (cohort.x_names, cohort.y_names)):
+            raise ValueError(
+                "--atlas applies to no images here, and names no column; with --mask too, it "
+                "applies to X"
+            )
 
 
 def _noise_scale(
@@ -130,7 +163,7 @@ def _with_retest(
 
     x = again(first.x_variables, sources.x_retest)
     y = again(first.y_variables, sources.y_retest) if sources.y_retest else first.y[found]
-    usable = ~np.isnan(x).all(axis=1) & ~np.isnan(y).all(axis=1)
+    usable = ~np.isnan(x).all(axis=1)
     x, y, retested = x[usable], y[usable], found[usable]
     index = np.sort(np.r_[np.arange(len(first.x)), retested])
     second = np.r_[False, index[1:] == index[:-1]]

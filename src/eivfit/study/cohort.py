@@ -1,7 +1,9 @@
 """A study's numbers: a row for each scan, with a person's scans together and in order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from typing import Self
 
 import numpy as np
@@ -11,17 +13,15 @@ from scipy import sparse
 from eivfit.arrays import Array
 from eivfit.io.variables import Variable
 
-SITE_SIZE = 10  # people; smaller groups are taken for families
-
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
     subjects: Array
     scans: Array  # labels, empty without rescans
-    groups: Array  # what is held out whole: the subjects themselves, unless the user says
+    groups: Array  # clusters: the subjects themselves, unless the user says
     x: Array
     y: Array
-    confounds: Array  # or a sparse array
+    confounds: Array  # every other column that the model names, with an indicator for each level
     x_variables: list[Variable]
     y_variables: list[Variable]
     confound_variables: list[Variable]
@@ -64,11 +64,6 @@ class Cohort:
         return not np.array_equal(self.groups, self.subjects)
 
     @property
-    def sites(self) -> bool:
-        """Whether most people are in large groups."""
-        return bool(np.median(np.bincount(self.units)[self.units]) >= SITE_SIZE)
-
-    @property
     def has_missing(self) -> Array:
         return np.isnan(self.x.sum(axis=1) + self.y.sum(axis=1))
 
@@ -105,3 +100,17 @@ class Cohort:
             return self.person_sums(values) / self.scan_counts[:, None]
         seen = self.person_sums(~missing)
         return self.person_sums(np.where(missing, 0, values)) / np.where(seen, seen, np.nan)
+
+
+def frame_of(values: Array, variables: Sequence[Variable]) -> pd.DataFrame:
+    """A column for each of a file's columns: its numbers, or its indicators as one category."""
+    columns: dict[str, object] = {}
+    for name, run in groupby(range(len(variables)), lambda j: variables[j].column):
+        own = values[:, (places := list(run))]
+        if variables[places[0]].level is None:
+            columns[name] = own[:, 0].astype(float)
+        else:
+            codes = np.where(np.isnan(own[:, 0]), -1, own.argmax(axis=1))
+            levels = pd.Index([variables[j].level for j in places])
+            columns[name] = pd.Categorical.from_codes(codes, levels).remove_unused_categories()
+    return pd.DataFrame(columns, index=range(len(values)))

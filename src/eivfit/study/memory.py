@@ -7,6 +7,7 @@ from eivfit.io.limits import check_memory
 from eivfit.io.messages import count
 from eivfit.study.cohort import Cohort
 
+PER_EFFECT_VALUE, PER_INCOMPLETE_VALUE, PER_JOINT_VALUE = 16, 40, 80  # the rest are the model's
 PER_VALUE, PER_SINGLE_VALUE = 24, 15
 PER_COPY = 12  # more, for each of rescans, confounds and missing values
 PER_CAUTIOUS_VALUE = 16  # more for X, as the error of a bare reliability is as large as X
@@ -40,7 +41,19 @@ def check_room_to_join(scans: int, covariates: int, responses: int, bytes_each: 
     check_memory(_sizes(scans, covariates, responses), needed, _FIX)
 
 
-def check_room_to_fit(cohort: Cohort, cautious: bool) -> None:
+def check_room_to_fit(cohort: Cohort) -> None:
+    (scans, covariates), responses = cohort.x.shape, cohort.y.shape[1]
+    incomplete = [t.size for t in (cohort.x, cohort.y) if np.isnan(t.sum())]
+    needed = (
+        (PER_EFFECT_VALUE + PER_COPY * bool(cohort.rescanned)) * scans * (covariates + responses)
+        + PER_INCOMPLETE_VALUE * sum(incomplete)
+        + PER_COEFFICIENT * covariates * responses
+        + PER_JOINT_VALUE * scans * covariates * (covariates < scans)
+    )
+    check_memory(_sizes(scans, covariates, responses), needed, _FIX)
+
+
+def check_room_to_predict(cohort: Cohort, cautious: bool) -> None:
     sizes = _sizes(len(cohort.x), len(cohort.x_names), len(cohort.y_names))
     check_memory(sizes, memory_of_fit(cohort, cautious), _FIX)
 

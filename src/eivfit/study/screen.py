@@ -9,34 +9,28 @@ from eivfit.arrays import Array
 from eivfit.io.limits import MIN_OBSERVED, MIN_PEOPLE
 from eivfit.io.log import Log
 from eivfit.io.messages import examples
-from eivfit.io.options import Selection
 from eivfit.io.tables.table import column_blocks
 from eivfit.io.variables import Variable
+from eivfit.moments.missing.imputation import is_wide
 from eivfit.study.cohort import Cohort
+from eivfit.study.spec import StudySpec
 
 EXTREME = 4  # times the range of the middle 90%: 13 standard deviations of normal data
 
 
-def screen(
-    cohort: Cohort, selection: Selection, rescans: bool, voxelwise: bool, log: Log
-) -> Cohort:
-    cohort = _usable_rows(cohort, selection, log)
+def screen(cohort: Cohort, spec: StudySpec, voxelwise: bool, log: Log) -> Cohort:
+    cohort = _usable_rows(cohort, spec, log)
     cohort = _keep(cohort, "x", _usable_columns(cohort, cohort.x, cohort.x_names, False, log))
     cohort = _keep(cohort, "y", _usable_columns(cohort, cohort.y, cohort.y_names, voxelwise, log))
-    cohort = _usable_rows(_without_shared_columns(cohort, selection, log), selection, log)
-    if rescans and cohort.rescanned < MIN_OBSERVED:
+    cohort = _usable_rows(_without_shared_columns(cohort, spec, log), spec, log)
+    if spec.has_rescans and cohort.rescanned < MIN_OBSERVED:
         raise ValueError(
             f"{cohort.rescanned} people have a rescan; estimating the error takes {MIN_OBSERVED}"
         )
-    if rescans and len(set(cohort.units[cohort.scan_counts > 1])) < 2:
-        raise ValueError(
-            f"all rescans are of one {selection.groups}, so the error is unknown when it is "
-            f"held out; use {selection.groups} as a confound and not as groups"
-        )
+    if spec.visits and not cohort.rescanned:
+        raise ValueError(f"--visits {spec.visits}: nobody has more than one visit")
     if cohort.units.max() < 1:
-        raise ValueError(
-            f"--groups {selection.groups} has one value; holding a group out takes two"
-        )
+        raise ValueError(f"--groups {spec.groups} has one value; a comparison takes two")
     _note_outliers(cohort, cohort.x, cohort.x_names, log)
     if not voxelwise:
         _note_outliers(cohort, cohort.y, cohort.y_names, log)
@@ -61,26 +55,31 @@ def _note_outliers(cohort: Cohort, values: Array, names: list[str], log: Log) ->
         log.note(f"Extreme values were kept, and can sway the fit: {examples(extreme)}.")
 
 
-def _usable_rows(cohort: Cohort, selection: Selection, log: Log) -> Cohort:
+def _usable_rows(cohort: Cohort, spec: StudySpec, log: Log) -> Cohort:
+    """Who lacks one side still says what the other is like, unless it is too wide to model."""
+    no_x, no_y = (np.isnan(table).all(axis=1) for table in (cohort.x, cohort.y))
+    # A rescan without one side is no second measurement of both.
+    spare = (cohort.person_sums(~no_x & ~no_y) > 0)[cohort.person]
     faults = {
-        "no value in X": np.isnan(cohort.x).all(axis=1),
-        "no value in Y": np.isnan(cohort.y).all(axis=1),
-        f"no {selection.groups}": cohort.groups == "",
+        "no value in X": no_x & (no_y | spare | is_wide(cohort.x.shape)),
+        "no value in Y": no_y & (spare | is_wide(cohort.y.shape) | bool(spec.mask)),
+        f"no {spec.groups}": cohort.groups == "",
     }
-    for column, index in {v.column: j for j, v in enumerate(cohort.confound_variables)}.items():
-        faults[f"no {column}"] = np.isnan(cohort.confounds[:, index])
+    for index, variable in enumerate(cohort.confound_variables):
+        if variable.column == spec.site_column:
+            faults[f"no {variable.column}"] = np.isnan(cohort.confounds[:, index])
     if cohort.noise_scale is not None:
-        faults[f"no {selection.noise_scale}"] = np.isnan(cohort.noise_scale)
+        faults[f"no {spec.noise_scale}"] = np.isnan(cohort.noise_scale)
     kept = ~np.any(list(faults.values()), axis=0)
     staying = set(cohort.subjects[kept])
     for reason, rows in faults.items():
         scans = zip(cohort.subjects[rows], cohort.scans[rows], strict=True)
         log.drop((f"{who}, scan {scan}" if who in staying else who for who, scan in scans), reason)
-    if len(staying) < MIN_PEOPLE:
+    if (people := len(set(cohort.subjects[kept & ~no_x & ~no_y]))) < MIN_PEOPLE:
         lost = "".join(
             f"; {len(who)} dropped: {why}" for why, who in log.dropped_by_reason().items()
         )
-        raise ValueError(f"{len(staying)} people can be used, and a fit takes {MIN_PEOPLE}{lost}")
+        raise ValueError(f"{people} people can be used, and a fit takes {MIN_PEOPLE}{lost}")
     return cohort if kept.all() else cohort.take(kept)
 
 
@@ -111,18 +110,18 @@ def _keep(cohort: Cohort, side: str, kept: Array) -> Cohort:
     return replace(cohort, **{side: values, f"{side}_variables": list(compress(variables, kept))})
 
 
-def _without_shared_columns(cohort: Cohort, selection: Selection, log: Log) -> Cohort:
+def _without_shared_columns(cohort: Cohort, spec: StudySpec, log: Log) -> Cohort:
     """A column on both sides would predict itself. It stays on the side that asked for it."""
     twins = _twins(cohort.x, cohort.y)
     if not twins.size:
         return cohort
     names = [cohort.y_variables[index].name for index in np.unique(twins[1])]
-    if bool(selection.x_columns) == bool(selection.y_columns):
+    if bool(spec.x_columns) == bool(spec.y_columns):
         raise ValueError(
             f"X and Y both hold {examples(names)}. Choose each side's columns with --x-columns "
             "and --y-columns, or name these in --confounds or --exclude"
         )
-    side, shared = ("y", twins[1]) if selection.x_columns else ("x", twins[0])
+    side, shared = ("y", twins[1]) if spec.x_columns else ("x", twins[0])
     log.note(f"Left out of {side.upper()}, being on the other side: {examples(names)}.")
     return _keep(cohort, side, ~np.isin(np.arange(getattr(cohort, side).shape[1]), shared))
 

@@ -25,8 +25,9 @@ PREDICT_OPTIONS = (
     *("by_position", "scan", "repeated_rows", "participants", "atlas", "atlas_labels", "mask"),
     "zeros",
 )
-RETIRED_OPTIONS = ("resamples",)  # stored configurations may name these; they do nothing
+RETIRED_OPTIONS = ("resamples",)  # stored configurations may name these
 IN_MEMORY = "(in memory)"
+NO_SITES = "none"
 
 
 def _text(value: Any) -> str:
@@ -84,22 +85,41 @@ def _whole(least: int, most: int) -> Callable[[Any], int]:
     return parse
 
 
-def _number_or_table(allowed: Callable[[float], bool], wanted: str) -> Callable[[Any], Any]:
+def _stated(allowed: Callable[[float], bool], wanted: str) -> Callable[[Any], Any]:
+    """A number, a file, a table, or values by name: a dict, or `name=value`."""
+
+    def number(value: Any) -> float:
+        try:
+            found = float(_text(value))
+        except ValueError:
+            raise ValueError(f"must be {wanted}") from None
+        if not allowed(found):
+            raise ValueError(f"must be {wanted}")
+        return found
+
     def parse(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {str(name): number(own) for name, own in value.items()}
         if _in_memory(value):
             return value
-        if isinstance(value, list | tuple):
-            raise ValueError("must be one number, or a table, Series or dict by covariate")
-        text = _text(value)
-        try:
-            number = float(text)
-        except ValueError:
-            return text
-        if not allowed(number):
-            raise ValueError(f"must be {wanted}, or a file")
-        return number
+        name, _, last = _text(value).rpartition("=")
+        if not re.fullmatch(r"(?i)[-+]?([\d.,]+(e[-+]?\d+)?%?|nan|inf)", last.strip()):
+            return _text(value)
+        return {name.strip(): number(last)} if name else number(last)
 
     return parse
+
+
+_reliability = _stated(lambda number: 0 < number <= 1, "above 0 and at most 1")
+
+
+def _references(value: Any) -> dict[str, str]:
+    if isinstance(value, Mapping):
+        return {str(name): str(level) for name, level in value.items()}
+    name, equals, level = _text(value).partition("=")
+    if not equals:
+        raise ValueError("must name a column and its first level, as in dx=control")
+    return {name: level}
 
 
 def _one_of(*words: str) -> Callable[[Any], str]:
@@ -117,6 +137,12 @@ def _share(value: Any) -> float:
     return float(value)
 
 
+def _probability(value: Any) -> float:
+    if not re.fullmatch(r"[\d.]+(e-\d+)?", _text(value)) or not 0 < float(value) <= 0.05:
+        raise ValueError("must be a p-value above 0 and at most 0.05")
+    return float(value)
+
+
 def _option(
     section: str, metavar: str, meaning: str, default: Any = (), parse: Callable = _text
 ) -> Any:
@@ -126,7 +152,8 @@ def _option(
 
 
 _DATA, _ROWS, _ERROR = "data", "matching rows", "measurement error and rescans"
-_ADJUST, _SHAPES, _FIT = "confounds and groups", "long tables and images", "fitting"
+_ADJUST, _SHAPES, _FIT = "confounds and groups", "long tables and images", "prediction"
+_MODEL = "the model and its tests"
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,19 +181,31 @@ class StudySpec:
     )
     by_position: bool = _option(_ROWS, "", "match rows by their order", False, _flag)
 
-    noise_variance: float | Data | None = _option(
+    reliability: tuple[Any, ...] = _option(
         _ERROR,
         "VALUE",
-        "the error variance, or a table of one for each covariate",
-        None,
-        _number_or_table(lambda number: 0 <= number < math.inf, "a variance of 0 or more"),
+        "one for all covariates, 'lh_*=0.8' motion=0.6, or a table",
+        (),
+        _reliability,
     )
-    reliability: float | Data | None = _option(
+    reliability_of: str | None = _option(
+        _ERROR,
+        "KIND",
+        "total or adjusted: which variance it is a share of",
+        None,
+        _one_of("total", "adjusted"),
+    )
+    reliability_n: int | None = _option(
+        _ERROR, "N", "how many people the reliability came from", None, _whole(4, 10**9)
+    )
+    y_reliability: tuple[Any, ...] = _option(
+        _ERROR, "VALUE", "the responses', for standardised sizes", (), _reliability
+    )
+    noise_variance: tuple[Any, ...] = _option(
         _ERROR,
         "VALUE",
-        "the reliability, or a table of one for each covariate",
-        None,
-        _number_or_table(lambda number: 0 < number <= 1, "above 0 and at most 1"),
+        "the error variance, in the forms of --reliability",
+        parse=_stated(lambda number: 0 <= number < math.inf, "a variance of 0 or more"),
     )
     noise_cov: Data | None = _option(_ERROR, "FILE", "the error covariance matrix", None, _data)
     error_correlation: float | None = _option(
@@ -188,6 +227,28 @@ class StudySpec:
     repeated_rows: bool = _option(
         _ERROR, "", "repeated rows are rescans, in the order of the file", False, _flag
     )
+    same_error: bool = _option(
+        _ERROR, "", "those with rescans differ from the rest, but not in their error", False, _flag
+    )
+
+    formula: str | None = _option(_MODEL, "TEXT", "the model's right side: 'X * dx + age'", None)
+    family: str = _option(
+        _MODEL,
+        "NAME",
+        "gaussian, logistic or poisson",
+        "gaussian",
+        _one_of("gaussian", "logistic", "poisson"),
+    )
+    where: str | None = _option(_MODEL, "TEXT", "whom to use: 'age < 40'", None)
+    reference: tuple[dict[str, str], ...] = _option(
+        _MODEL, "NAME=LEVEL", "a category's first level", (), _references
+    )
+    permutations: int | None = _option(
+        _MODEL, "N", "for family-wise p (default 999; fewer if huge)", None, _whole(19, 10**6)
+    )
+    cluster_threshold: float = _option(
+        _MODEL, "P", "the p-value that forms clusters of neighbours", 0.001, _probability
+    )
 
     participants: tuple[Data, ...] = _option(
         _ADJUST, "FILE", "more tables of confounds and groups", (), _data
@@ -196,8 +257,14 @@ class StudySpec:
         _ADJUST, "NAME", "columns to adjust X and Y for", (), _column
     )
     categorical: tuple[str, ...] = _option(_ADJUST, "NAME", "columns whose numbers are categories")
+    sites: str | None = _option(
+        _ADJUST, "NAME", "compare people within each of these; or none", None, _column
+    )
     groups: str | None = _option(
-        _ADJUST, "NAME", "a column (site, family) to hold out whole", None, _column
+        _ADJUST, "NAME", "clusters, such as families, whose people may be alike", None, _column
+    )
+    visits: str | None = _option(
+        _ADJUST, "NAME", "repeated rows are visits, told apart by this column", None
     )
 
     long: tuple[str, ...] = _option(
@@ -223,11 +290,14 @@ class StudySpec:
         _SHAPES, "NAME", "what to take from ?h.aparc.stats", ("thickness",), _one_of(*MEASURES)
     )
 
-    penalty: str = _option(
+    predict: bool = _option(
+        _FIT, "", "also fit a shrunk model, and compare it with peers", False, _flag
+    )
+    penalty: str | None = _option(
         _FIT,
         "KIND",
-        "auto finds the structure; or nuclear, rank or sparse",
-        "auto",
+        "auto (default) finds the structure; or nuclear, rank or sparse",
+        None,
         _one_of("auto", "nuclear", "rank", "sparse"),
     )
     folds: int | None = _option(
@@ -247,13 +317,21 @@ class StudySpec:
     def has_rescans(self) -> bool:
         return bool(self.scan or self.repeated_rows or self.x_retest)
 
+    @property
+    def predicts(self) -> bool:
+        return self.predict or self.penalty is not None or self.folds is not None
+
+    @property
+    def site_column(self) -> str | None:
+        return None if self.sites == NO_SITES else self.sites
+
     def files(self) -> list[Path]:
         """Every input file."""
-        single = (self.noise_variance, self.reliability, self.noise_cov, self.atlas_labels)
+        stated = (*self.noise_variance, *self.reliability, *self.y_reliability, self.noise_cov)
         entries = [
             *(*self.x, *self.y, *self.x_retest, *self.y_retest, *self.participants),
             *(*self.atlas, *self.mask, *self.surface),
-            *single,
+            *(*stated, self.atlas_labels),
         ]
         paths = expand(entry for entry in entries if isinstance(entry, str))
         return list(dict.fromkeys(split_sheet(path)[0] for path in paths))
@@ -268,30 +346,55 @@ class StudySpec:
         for side in ("x", "y"):
             if side not in given:
                 raise ValueError(f"{side} is required: name the files of X and of Y")
-        errors = ("noise_variance", "reliability", "noise_cov", "x_retest", "scan", "repeated_rows")
-        if len(kinds := [name for name in errors if name in given]) > 1:
-            raise ValueError(f"{' and '.join(kinds)} each describe the error in X: give one")
-        if "noise_scale" in given and not kinds:
-            raise ValueError("noise_scale needs an error to scale, such as noise_variance")
-        if "error_correlation" in given and kinds not in (["noise_variance"], ["reliability"]):
-            raise ValueError("error_correlation needs reliability or noise_variance")
+        self._check_errors(given)
         for name, needed in [("y_retest", "x_retest"), ("column_pattern", "x_retest")]:
             if name in given and needed not in given:
                 raise ValueError(f"{name} needs {needed}")
-        if self.by_position and given.keys() & {"scan", "repeated_rows", "id_pattern"}:
+        if self.by_position and given.keys() & {"scan", "repeated_rows", "id_pattern", "visits"}:
             raise ValueError(
-                "by_position ignores IDs, which scan, repeated_rows and id_pattern need"
+                "by_position ignores IDs, which scan, repeated_rows, visits and id_pattern need"
             )
-        if self.participants and not (self.confounds or self.groups or self.noise_scale):
+        if self.participants and not given.keys() & {
+            "confounds",
+            "groups",
+            "noise_scale",
+            "sites",
+            "formula",
+            "where",
+        }:
             raise ValueError(
-                "participants needs confounds or groups, or noise_scale, to name its columns"
+                "participants needs confounds or groups, or another option that names its columns"
             )
+        if self.visits and (self.has_rescans or self.family != "gaussian"):
+            raise ValueError("visits goes with neither rescans nor another family than gaussian")
         if len(self.long) != 2:
             raise ValueError("long takes two names: the tract column and the node column")
         if len(self.segments) not in (1, 2):
             raise ValueError("segments takes one number, or one for X and one for Y")
         if len(self.zeros) > 2:
             raise ValueError("zeros takes one word, or one for X and one for Y")
+
+    def _check_errors(self, given: Mapping[str, Any]) -> None:
+        """Values by name go with anything else. Each of the others speaks for all of X."""
+        stated = [name for name in ("noise_variance", "reliability") if name in given]
+        whole = [n for n in stated if not all(isinstance(v, Mapping) for v in getattr(self, n))]
+        whole += [n for n in ("noise_cov", "x_retest", "scan", "repeated_rows") if n in given]
+        if len(whole) > 1:
+            raise ValueError(f"{' and '.join(whole)} each describe the error in X: give one")
+        for name in stated:
+            if sum(isinstance(value, Real) for value in getattr(self, name)) > 1:
+                raise ValueError(
+                    f"{name} must be one number, or a table, Series or dict by covariate"
+                )
+        if "noise_scale" in given and not (whole or stated):
+            raise ValueError("noise_scale needs an error to scale, such as noise_variance")
+        if "error_correlation" in given and not stated:
+            raise ValueError("error_correlation needs reliability or noise_variance")
+        for name in ("reliability_of", "reliability_n"):
+            if name in given and not (self.reliability or self.y_reliability):
+                raise ValueError(f"{name} needs reliability")
+        if self.same_error and not self.has_rescans:
+            raise ValueError("same_error needs rescans")
 
 
 def parse_options(mapping: Mapping[str, Any]) -> dict[str, Any]:
@@ -339,5 +442,10 @@ def errors_with_keywords() -> Iterator[None]:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, tuple):
-        return tuple(map(_plain, value))
+        return tuple(word for entry in value for word in _words(entry))
     return IN_MEMORY if _in_memory(value) else value
+
+
+def _words(entry: Any) -> list[Any]:
+    by_name = isinstance(entry, dict) and all(isinstance(v, str | Real) for v in entry.values())
+    return [f"{name}={value}" for name, value in entry.items()] if by_name else [_plain(entry)]

@@ -1,52 +1,46 @@
-"""Associations between groups, such as sites, which say nothing of the people in them."""
+"""Associations between sites, which say nothing of the people in them."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from eivfit.arrays import Array
-from eivfit.inference import Design, Errors
+from eivfit.inference.clusters import Clusters
+from eivfit.inference.design import Design
+from eivfit.inference.regression import Regression
 from eivfit.moments.centring import blocks
-from eivfit.study.effects.estimates import Effect, Estimates
-from eivfit.study.effects.regression import Regression
-from eivfit.study.preparation.confounds import indicators
-from eivfit.study.preparation.prepare import Prepared
+from eivfit.study.effects.estimates import Estimates
+from eivfit.study.effects.questions import Question
+from eivfit.study.effects.tabulate import Tabulation
 
-FEWEST_GROUPS = 4
+FEWEST_SITES = 4
 
 
-def between_groups(people: Prepared) -> Estimates | None:
-    """The marginal slopes of the groups' means, uncorrected. None if there are none to compare."""
-    members = indicators(people.groups).T.tocsr()
-    if members.shape[0] < FEWEST_GROUPS or people.confounds.contains(people.groups):
+def between_sites(question: Question, sites: Array | None, y_names: list[str]) -> Estimates | None:
+    """The marginal slopes of the sites' means, after the exact confounds and uncorrected."""
+    regression, models = question.regression, question.models
+    if (
+        sites is None
+        or sites.max() + 1 < FEWEST_SITES
+        or not (models.additive and models.has_x)
+        or question.scope
+    ):
         return None
+    members, pooled = (
+        Clusters(len(sites), sites),
+        Design.of(len(sites), regression.design.confounds),
+    )
 
     def means(table: Array) -> Array:
-        seen = members @ ~np.isnan(table)
-        return members @ np.nan_to_num(table) / np.where(seen > 0, seen, np.nan)
+        found = []
+        for part in blocks(*table.shape[::-1], least=64):
+            missing = np.isnan(block := table[:, part])
+            filled = np.where(missing, np.nanmean(block, axis=0), block) if missing.any() else block
+            seen = members.sums(1.0 * ~missing)
+            found.append(
+                members.sums(pooled.residuals(filled) * ~missing) / np.where(seen, seen, np.nan)
+            )
+        return np.hstack(found)
 
-    x = means(people.residuals(slice(0))[0])
-    parts = blocks(people.y.shape[1], len(people.y), least=people.x.shape[1])
-    y = np.hstack([means(people.residuals(columns)[1]) for columns in parts])
-    means_of = Regression(x, y, Design.of(len(x)), Errors(), people.x_names)
-    return Estimates.of("marginal", means_of, means_of.in_blocks("marginal"))
-
-
-def vanish_within_groups(people: Prepared, findings: Sequence[Effect]) -> bool:
-    """Whether most of these findings are absent, and clearly smaller, within the groups."""
-    if not findings:
-        return False
-    within = Regression.of(people, within_groups=True)
-    if people.noise is not None and within.errors.reliability is not None:
-        # People differ less within a family, so the same error is a larger share there.
-        within = replace(within, errors=Errors(people.noise.variances))
-    vanished = 0
-    for effect in findings:
-        fit = within.for_effect("marginal", effect.covariate, effect.response)[0].effects(
-            "marginal"
-        )
-        lower, upper = (limit.item() for limit in fit.interval(0.99))
-        absent = fit.pvalues.item() > 0.05 and not lower <= effect.estimate <= upper
-        vanished += absent and within.varying[effect.response]  # else there was nothing to see
-    return bool(2 * vanished > len(findings))
+    of_means = Regression(means(regression.x), means(regression.y), Design.of(members.count), [])
+    return Tabulation(replace(question, regression=of_means), "marginal").families(y_names)[0][0]

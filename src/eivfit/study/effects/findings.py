@@ -1,131 +1,166 @@
 """A study's effects, its tests and its components."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from eivfit import inference
-from eivfit.io.messages import examples
+from eivfit.arrays import Array
+from eivfit.inference.components import Components, find_components
+from eivfit.inference.errors import Error
+from eivfit.inference.obstacles import obstacle_to_joint
+from eivfit.inference.permutation import Clustering, permutation_test
+from eivfit.inference.reduced import standardised
+from eivfit.io.neighbours import Neighbours
 from eivfit.seeds import named_seed
-from eivfit.study.effects.between import between_groups, vanish_within_groups
-from eivfit.study.effects.estimates import LEVEL, Estimates, allow_for_both
-from eivfit.study.effects.regression import Kind, Regression
-from eivfit.study.preparation.prepare import Prepared
+from eivfit.study.effects.estimates import LEVEL, Estimates
+from eivfit.study.effects.questions import Question
+from eivfit.study.effects.tabulate import Tabulation
+from eivfit.study.errors import StudyErrors
+from eivfit.study.spec import StudySpec
 
-LOCAL_LEVEL = 0.01  # for a second look at the same data
-MOST_ROWS = 100_000  # of each kind in effects.csv
-
-
-class OverallTest(NamedTuple):
-    p: float
-    permutations: int
+MOST_ROWS = 100_000  # of each family in effects.csv
+type Near = tuple[Neighbours | None, Neighbours | None]  # of X's columns, and of Y's
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    x_names: list[str]
+    """A family of effects for each tested term and kind, in the order of the formula."""
+
     y_names: list[str]
-    marginal: Estimates
-    joint: Estimates
-    overall_p: float  # for no association between any covariate and any response
-    permutations: int
-    within_groups: bool  # the effects compare people of one group
-    between: Estimates | None  # those of the groups' means
-    components: inference.Components | None
-    local_p: float | None = None  # the overall test with people, not their sites, as observations
+    x_sd: Array  # the covariates' true standard deviations, within sites
+    marginal: list[Estimates]
+    joint: list[Estimates]  # none if there is one covariate, or if there is an `obstacle`
+    obstacle: str | None
+    components: Components | None  # of the first marginal family's effects
 
     @property
-    def kinds(self) -> list[Estimates]:
-        """Those that have effects. With one covariate, the joint ones only repeat the marginal."""
-        both = [self.marginal, self.joint][: len(self.x_names)]
-        return [estimates for estimates in both if estimates.n_tested]
+    def families(self) -> list[Estimates]:
+        return [*self.marginal, *self.joint]
 
     @property
     def associated(self) -> bool:
-        overall = self.marginal.n_tested > 1 and self.overall_p <= LEVEL
-        return overall or any(estimates.n_found for estimates in self.kinds)
+        return any(
+            e.n_found or (e.tests["q"] <= LEVEL).any() or (e.n_tested > 1 and e.overall_p <= LEVEL)
+            for e in self.marginal
+        )
 
     @property
-    def only_locally(self) -> bool:
-        """Whether an association holds in these sites, and was not shown to hold across sites."""
-        return self.local_p is not None and self.local_p <= LOCAL_LEVEL
+    def written(self) -> list[Estimates]:
+        """The families of effects.csv, where one covariate's effect is of both kinds."""
+        if self.marginal[0].question.models.several:
+            return self.families
+        return [*self.marginal, *(replace(e, kind="joint") for e in self.marginal)]
 
     @property
     def abridged(self) -> bool:
         """Whether `table` leaves effects out."""
-        return max(self.marginal.n_tested, self.joint.n_tested) > MOST_ROWS
+        return any(estimates.n_tested > MOST_ROWS for estimates in self.families)
 
     def table(self) -> pd.DataFrame:
-        """The rows of effects.csv: of a very large study, those with the smallest p-values."""
-        tables = [self.table_of(estimates) for estimates in (self.marginal, self.joint)]
-        return pd.concat(tables, ignore_index=True)
+        """The rows of effects.csv: of a very large family, those with the smallest p-values."""
+        return pd.concat([self.table_of(e) for e in self.written], ignore_index=True)
 
     def table_of(self, estimates: Estimates) -> pd.DataFrame:
-        cells = np.sort(estimates.strongest_cells(MOST_ROWS))
-        return estimates.table(cells, self.x_names, self.y_names)
-
-
-def find_effects(people: Prepared, seed: int) -> Findings:
-    within_groups = people.grouped and (people.sites or people.confounds.contains(people.groups))
-    regression = Regression.of(people, within_groups)
-    marginal, overall = _marginal(regression, seed)
-    if people.grouped and not within_groups:
-        strongest = [effect for effect in marginal.strongest(5) if effect.found]
-        if within_groups := vanish_within_groups(people, strongest):
-            regression = Regression.of(people, within_groups)
-            marginal, overall = _marginal(regression, seed)
-
-    if constant := [people.y_names[k] for k in np.flatnonzero(~regression.varying)]:
-        where = "within a group" if within_groups else "beyond the confounds"
-        message = f"No effect on {examples(constant)} can be estimated: it does not vary {where}."
-        marginal = replace(marginal, messages=(*marginal.messages, message))
-
-    components = None
-    if min(len(people.x_names), len(people.y_names)) > 1:
-        components = inference.find_components(
-            people.x, people.y, regression.design, seed=named_seed(seed, "permutations")
+        return estimates.table(
+            np.sort(estimates.strongest_cells(MOST_ROWS)), self.y_names, self.x_sd
         )
 
-    if len(people.x_names) == 1:
-        joint = replace(marginal, kind="joint")
-    else:
-        joint = Estimates.of("joint", regression, regression.in_blocks("joint", people.y_names))
-        marginal, joint = (
-            replace(marginal, q=allow_for_both(marginal.q, joint.q)),
-            replace(joint, q=allow_for_both(joint.q, marginal.q)),
+    def tests(self) -> pd.DataFrame:
+        """The rows of tests.csv."""
+        table = pd.concat([e.tests.assign(kind=e.kind) for e in self.families], ignore_index=True)
+        table["response"] = pd.Index(self.y_names).array[table["response"].to_numpy(int)]
+        return table[["term", "response", "p", "q", "kind"]]
+
+
+def find_effects(
+    questions: list[Question],
+    errors: StudyErrors,
+    y_names: list[str],
+    near: Near,
+    spec: StudySpec,
+    seed: int,
+) -> Findings:
+    seed, models = named_seed(seed, "permutations"), questions[0].models
+    marginal, joint, obstacle, components = [], [], None, None
+    for question in questions:
+        regression = question.regression
+        y = standardised(regression.y, regression.design)
+        # Sums of squared products would take the doubt in a confound's error for association.
+        diffuse = not any(_estimated(error, len(models.variables)) for error in errors.errors)
+        for estimates, weights in Tabulation(question, "marginal").families(y_names):
+            if estimates.n_tested:
+                estimates = _permuted(estimates, weights, y, near, diffuse, spec, seed)
+                if diffuse and not marginal and min(estimates["p"].shape) > 1:
+                    components = find_components(weights, y, regression.design, seed=seed)
+            marginal.append(estimates)
+        del y, weights
+        names = [variable.name for variable in models.variables] + ["a confound"] * len(
+            models.columns
         )
-
-    findings = Findings(
-        people.x_names,
-        people.y_names,
-        marginal,
-        joint,
-        *overall,
-        within_groups,
-        between_groups(people) if within_groups else None,
-        components,
+        if models.several and not (
+            obstacle := obstacle_to_joint(regression, models.joint_width, names)
+        ):
+            joint += _joint(question, errors, y_names)
+    if len(questions) > 1:  # a term has no effects within people if it does not change
+        marginal = [e for e in marginal if e.n_tested or len(e.tests) or e.messages] or marginal
+    return Findings(
+        y_names, errors.true_sd(questions[0].regression), marginal, joint, obstacle, components
     )
-    if people.sites and marginal.n_tested and not findings.associated:
-        # A test over a few sites can miss an association that is plain among their people.
-        unclustered = replace(regression, design=replace(regression.design, groups=None))
-        return replace(findings, local_p=_marginal(unclustered, seed)[1].p)
-    return findings
 
 
-def _marginal(regression: Regression, seed: int) -> tuple[Estimates, OverallTest]:
-    # For one covariate the joint fit is the same model. It also uses the rows that lack the
-    # covariate, and weights rows by their precision.
-    uneven = np.isnan(regression.x).any() or np.ptp(regression.design.noise_scale) > 0
-    kind: Kind = "joint" if uneven and regression.x.shape[1] == 1 else "marginal"
-    marginal = Estimates.of("marginal", regression, regression.in_blocks(kind))
-    test = inference.permutation_test(
-        regression.x,
-        regression.y,
-        regression.design,
-        marginal.p,
-        seed=named_seed(seed, "permutations"),
+def _estimated(error: Error, first_confound: int) -> bool:
+    return error.estimated and bool(error.variances[first_confound:].any())
+
+
+def _joint(question: Question, errors: StudyErrors, y_names: list[str]) -> list[Estimates]:
+    """A reliability does not say how errors correlate, so both ends are then fitted."""
+    found = [estimates for estimates, _ in Tabulation(question, "joint").families(y_names)]
+    if not errors.correlation_unknown or question.scope:
+        return found
+    regression = question.regression.with_errors(replace(errors.model, correlation="measured"))
+    ends = Tabulation(question, "joint", regression).families(y_names)
+    return [replace(one, correlated=other) for one, (other, _) in zip(found, ends, strict=True)]
+
+
+def _permuted(
+    estimates: Estimates,
+    weights: Array,
+    y: Array,
+    near: Near,
+    diffuse: bool,
+    spec: StudySpec,
+    seed: int,
+) -> Estimates:
+    clustering, variables = None, estimates.labels["variable"].to_numpy()
+    if near[1] is not None:
+        clustering = Clustering(near[1].clusters, 1, spec.cluster_threshold)
+    elif near[0] is not None and variables.min() >= 0 and len(set(variables)) == len(variables):
+        clustering = Clustering(
+            Neighbours(near[0].joints[variables]).clusters, 0, spec.cluster_threshold
+        )
+    design, p = estimates.question.regression.design, estimates["p"]
+    test = permutation_test(
+        weights,
+        y,
+        design,
+        p,
+        estimates["estimate"] > 0,
+        spec.permutations,
+        seed,
+        clustering,
+        diffuse,
     )
-    marginal = marginal.with_familywise(test.familywise)
-    return marginal, OverallTest(test.overall, test.n_permutations)
+    more = {"p_familywise": test.familywise} | (
+        {} if test.by_cluster is None else {"p_cluster": test.by_cluster}
+    )
+    values = estimates.values | {
+        name: own.astype(estimates["q"].dtype, copy=False) for name, own in more.items()
+    }
+    return replace(
+        estimates,
+        values=values,
+        clusters=test.clusters,
+        overall_p=test.overall,
+        permutations=test.n_permutations,
+    )

@@ -1,23 +1,23 @@
 """Nested cross-validation of every method."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from eivfit.arrays import Array, ratio
+from eivfit.arrays import Array, has_two_levels, ratio
 from eivfit.moments.centring import Centring, blocks
 from eivfit.moments.replicates import cross_products
-from eivfit.study.cohort import Cohort, has_two_levels
+from eivfit.study.cohort import Cohort
+from eivfit.study.errors import StudyErrors
 from eivfit.study.model import Affine, Model
+from eivfit.study.prediction.confounds import indicators
 from eivfit.study.prediction.folds import inner_splits, outer_splits, spread_rescans
 from eivfit.study.prediction.methods import CONFOUNDS, MEAN, Fits, Methods
+from eivfit.study.prediction.prepare import prepare
 from eivfit.study.prediction.scores import Score, Scores, score_table, squared_errors
-from eivfit.study.preparation.confounds import indicators
-from eivfit.study.preparation.noise import Errors
-from eivfit.study.preparation.prepare import prepare
 
 MANY_VALUES = 10**7  # more predictions than this are kept in single precision
 
@@ -105,7 +105,7 @@ class CrossValidation:
     def __init__(
         self,
         cohort: Cohort,
-        errors: Errors | None,
+        errors: StudyErrors,
         methods: Methods,
         within_groups: bool,
         folds: int | None,
@@ -139,7 +139,6 @@ class CrossValidation:
         rows, noise, offsets = training.independent_rows(), training.noise, training.offsets
         confounds = training.y_from_confounds
         mean = Affine(0 * confounds.coefficients, training.y_mean)
-        noise = noise and replace(noise, replicates=None)  # only intervals need the rescans
         del training  # with confounds, the rows are a copy
         new, losses = offsets.aligned(self.cohort, held), {}
         sessions = offsets.rows(new)

@@ -16,9 +16,9 @@ from eivfit.estimators.low_rank import CorrectedLowRankCV
 from eivfit.moments.tables import Tables
 from eivfit.selection.splits import Splits, affordable
 from eivfit.study.model import Affine, Model
+from eivfit.study.prediction.noise import Noise
+from eivfit.study.prediction.prepare import Prepared, Rows
 from eivfit.study.prediction.ridge import tuned_ridge
-from eivfit.study.preparation.noise import Noise
-from eivfit.study.preparation.prepare import Prepared, Rows
 
 CORRECTED, UNCORRECTED, RIDGE, PLUG_IN = "corrected", "uncorrected", "ridge", "plug-in"
 CONFOUNDS, MEAN = "confounds alone", "mean"

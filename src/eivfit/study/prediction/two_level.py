@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import expit, logit, stdtrit
 from scipy.stats import rankdata
 
-from eivfit.arrays import Array
-from eivfit.study.cohort import Cohort, has_two_levels
+from eivfit.arrays import Array, has_two_levels
+from eivfit.study.cohort import Cohort
 from eivfit.study.model import Logistic
 from eivfit.study.prediction.compare import Comparison
 

@@ -1,7 +1,6 @@
-"""Everything that a study computes."""
+"""The shrunk model of everyone, and its comparison with its peers."""
 
 import warnings
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,42 +8,26 @@ import numpy as np
 
 from eivfit.arrays import Array, ratio
 from eivfit.estimators.base import CorrectedModel, NeverSeenTogetherWarning
-from eivfit.io.messages import examples
+from eivfit.io.messages import examples, progress
 from eivfit.moments.missing.conditioning import never_seen_together
 from eivfit.study.cohort import Cohort
-from eivfit.study.effects.checks import Checks, check_findings
-from eivfit.study.effects.findings import Findings, find_effects
+from eivfit.study.errors import StudyErrors
 from eivfit.study.model import Model
-from eivfit.study.parallel import Task, run_all
 from eivfit.study.prediction.compare import Comparison, CrossValidation
 from eivfit.study.prediction.folds import inner_splits
 from eivfit.study.prediction.methods import Fits, Methods
+from eivfit.study.prediction.parallel import Task, run_all
+from eivfit.study.prediction.prepare import Prepared, prepare
 from eivfit.study.prediction.two_level import Classification, classify, fit_logistic
-from eivfit.study.preparation.noise import Errors
-from eivfit.study.preparation.prepare import (
-    Prepared,
-    check_stated_error,
-    prepare,
-    with_reliability_within_sites,
-)
-from eivfit.study.preparation.sessions import check_same_units, with_sessions
-
-Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]  # steps, their label, their number
-UNRELIABLE = 0.1
-
-
-@dataclass(frozen=True)
-class Settings:
-    penalty: str = "auto"
-    folds: int | None = None
-    seed: int = 0
+from eivfit.study.sessions import with_sessions
+from eivfit.study.spec import StudySpec
 
 
 @dataclass(frozen=True, eq=False)
-class Analysis:
+class Prediction:
     """Coefficients are covariates × responses, in the data's units."""
 
-    cohort: Cohort
+    cohort: Cohort  # the scans that have every confound
     prepared: Prepared
     methods: Methods
     estimator: CorrectedModel  # fitted to everyone
@@ -53,8 +36,6 @@ class Analysis:
     classical: Array | None  # those for independent errors, if the fit was cautious
     comparison: Comparison
     classifications: list[Classification]
-    findings: Findings
-    checks: Checks
 
     @property
     def standardised(self) -> Array:
@@ -69,10 +50,6 @@ class Analysis:
         return _relative_size(
             self._standardised(self.classical) - self.standardised, self.standardised
         )
-
-    @property
-    def reliability(self) -> Array | None:
-        return None if self.prepared.noise is None else self.prepared.noise.reliability
 
     @property
     def favoured(self) -> dict[str, float]:
@@ -91,17 +68,9 @@ class Analysis:
                 f"Nobody has both {examples(f'{names[i]} and {names[j]}' for i, j in pairs)}, so "
                 "the data cannot tell their effects apart: the penalty divides them."
             )
-        if self.cohort.rescanned and prepared.noise is not None:
-            unreliable = np.flatnonzero(prepared.noise.reliability < UNRELIABLE)
-            if unreliable.size:
-                notes.append(
-                    f"A person's scans hardly agree in {examples(names[j] for j in unreliable)}: "
-                    f"the reliability is under {UNRELIABLE}. Check that the rescans are of the "
-                    "same people, and in the same units."
-                )
         if self.classical_distance is not None:
             notes.append(
-                "A reliability does not say how errors correlate, so the correction is cautious. "
+                "A reliability does not say how errors correlate, so the shrunk model is cautious. "
                 "With independent errors (--error-correlation 0) the standardised coefficients "
                 f"would move by {self.classical_distance:.0%} of their size."
             )
@@ -111,32 +80,26 @@ class Analysis:
         return ratio(coefficients * self.prepared.x_sd[:, None], self.prepared.y_sd)
 
 
-def analyse(
-    cohort: Cohort,
-    errors: Errors | None,
-    settings: Settings,
-    progress: Progress = lambda steps, label, total: steps,
-) -> Analysis:
+def fit_prediction(cohort: Cohort, errors: StudyErrors, spec: StudySpec, seed: int) -> Prediction:
+    if not (complete := ~np.isnan(cohort.confounds).any(axis=1)).all():
+        cohort = cohort.take(complete)
+    if errors.from_rescans.any() and len(set(cohort.units[cohort.scan_counts > 1])) < 2:
+        raise ValueError(
+            f"all rescans are of one {spec.groups}, so the error is unknown when it is "
+            f"held out; give {spec.groups} to --sites and not to --groups"
+        )
     by_session = with_sessions(cohort)
-    if cohort.noise_scale is None:  # with scales, the user has said that sessions may differ so
-        check_same_units(by_session)
-    prepared = with_reliability_within_sites(prepare(by_session, errors))
-    if errors is not None:
-        check_stated_error(errors, cohort, prepared)
-    methods = Methods.of(prepared, settings.penalty)
-    errors = errors if methods.noisy else None
+    prepared = prepare(by_session, errors)
+    methods = Methods.of(prepared, spec.penalty or "auto")
     within_groups = prepared.grouped and prepared.confounds.contains(prepared.groups)
-    validation = CrossValidation(
-        by_session, errors, methods, within_groups, settings.folds, settings.seed
-    )
+    validation = CrossValidation(by_session, errors, methods, within_groups, spec.folds, seed)
     folds = [Task(validation.score, number) for number in validation.numbers]
-    everyone = Task(_fit_everyone, prepared, methods, settings.seed)
-    effects = Task(_effects, prepared, settings.seed)
-    tasks: list[Task[Any]] = [*folds, everyone, effects]  # large results last
-    running = run_all(tasks, cohort, cautious=bool(prepared.noise and prepared.noise.cautious))
+    everyone = Task(_fit_everyone, prepared, methods, seed)
+    tasks: list[Task[Any]] = [*folds, everyone]  # the largest result last
+    running = run_all(tasks, cohort, errors.correlation_unknown)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", NeverSeenTogetherWarning)  # the notes say it, once
-        for _ in progress(running, "Fitting", len(tasks)):
+        for _ in progress(running, "Predicting", len(tasks)):
             pass
 
     estimator, model, uncorrected, classical = everyone.result
@@ -144,7 +107,7 @@ def analyse(
     if len(comparison.two_level):
         logistic = fit_logistic(cohort.y, comparison.predictions, comparison.two_level)
         model = replace(model, logistic=logistic)
-    return Analysis(
+    return Prediction(
         cohort,
         prepared,
         methods,
@@ -154,7 +117,6 @@ def analyse(
         classical,
         comparison,
         classify(cohort, comparison, methods.confounded),
-        *effects.result,
     )
 
 
@@ -167,15 +129,10 @@ def _fit_everyone(
     uncorrected = classical = None
     if noise is not None:
         uncorrected = fits.coefficients(None)
-        if noise.cautious:
+        if noise.independent is not None:
             classical = fits.coefficients(replace(noise, covariance=noise.independent))
     estimator = fits.estimator(noise)
     return estimator, fits.model(estimator), uncorrected, classical
-
-
-def _effects(prepared: Prepared, seed: int) -> tuple[Findings, Checks]:
-    findings = find_effects(prepared, seed)
-    return findings, check_findings(prepared, findings)
 
 
 def _relative_size(matrix: Array, reference: Array) -> float | None:

@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from eivfit.arrays import Array
+from eivfit.arrays import Array, ratio
 from eivfit.moments.centring import Centring, blocks
 from eivfit.moments.sessions import FEWEST_FOR_OFFSET, session_offsets
 from eivfit.study.cohort import Cohort
-from eivfit.study.preparation.confounds import indicators
 
 FEWEST_TO_COMPARE = 10  # rescans in a session, for its spread to be known
 OTHER_UNITS = 5  # a ratio of spreads that no scanner gives, and that centimetres for millimetres do
@@ -89,8 +88,7 @@ class Offsets:
         return self.sessions.get_indexer(pd.Index(cohort.scans)) % (len(self.sessions) + 1)
 
     def aligned_confounds(self, cohort: Cohort) -> sparse.csr_array:
-        shifts = indicators(self.rows(cohort), len(self.x)) @ self.confounds
-        return sparse.csr_array(cohort.confounds) - shifts
+        return sparse.csr_array(cohort.confounds) - self.confounds[self.rows(cohort)]
 
     def aligned(self, cohort: Cohort, scans: Array) -> Cohort:
         """A copy of these scans, as if all were of one session."""
@@ -117,3 +115,35 @@ class Offsets:
             return found
 
         return means(cohort.x, self.x), means(cohort.y, self.y)
+
+
+@dataclass(frozen=True, eq=False)
+class MeanErrors:
+    """The errors of people's means, as multiples of one scan's.
+
+    A value that some of a person's scans lack is a mean of fewer. That raises its variance, but
+    not its covariance with the other columns: the two multipliers, 1 for complete scans, say so.
+    """
+
+    scale: Array  # of each person, averaged over the columns
+    within_column: Array  # of each column
+    between_columns: float
+
+    @classmethod
+    def of(cls, cohort: Cohort, scan_scale: Array) -> MeanErrors:
+        if_complete = cohort.person_sums(scan_scale) / cohort.scan_counts**2
+        width = cohort.x.shape[1]
+        if not (cohort.rescanned and np.isnan(cohort.x.sum())):
+            return cls(if_complete, np.ones(width), 1.0)
+
+        def scales(columns: slice) -> Array:
+            seen = ~np.isnan(cohort.x[:, columns])
+            total = cohort.person_sums(seen * scan_scale[:, None])
+            return ratio(total, cohort.person_sums(seen) ** 2)
+
+        parts = list(blocks(*cohort.x.shape[::-1], least=64))
+        sums = sum(np.stack([s.sum(axis=1), (s > 0).sum(axis=1)]) for s in map(scales, parts))
+        total, columns = np.asarray(sums)
+        scale = np.where(columns > 0, ratio(total, columns), if_complete)
+        within = [ratio(s.sum(axis=0), scale @ (s > 0)) for s in map(scales, parts)]
+        return cls(scale, np.concatenate(within), if_complete.sum() / scale.sum())

@@ -13,7 +13,7 @@ from eivfit.moments.centring import Centring, blocks
 from eivfit.moments.missing.imputation import complete
 from eivfit.moments.span import Span
 from eivfit.study.model import Affine
-from eivfit.study.preparation.confounds import ConfoundDesign
+from eivfit.study.prediction.confounds import ConfoundDesign
 
 ROUNDING = 1e-18  # of a column's variance: less is what the confounds leave of one of their own
 

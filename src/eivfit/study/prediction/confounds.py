@@ -103,14 +103,6 @@ class ConfoundDesign:
         arbitrary = np.random.default_rng(0).normal(size=codes.max() + 1)[codes]
         return bool(np.abs(self.remove(arbitrary)).max() < 1e-7)
 
-    def within(self, codes: Array) -> ConfoundDesign:
-        """This design, with a mean for each of these groups too."""
-        if self.contains(codes):
-            return self
-        matrix = sparse.hstack([self.matrix, indicators(codes)], format="csr")
-        added = np.arange(self.matrix.shape[1], matrix.shape[1])
-        return ConfoundDesign.of(matrix, [*self.categories, added])
-
 
 class IndependentResiduals:
     """Turns n residuals on q confounds into n − q independent rows with the same sums of products.

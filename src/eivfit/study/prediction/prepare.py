@@ -1,25 +1,19 @@
 """All that is learnt from a set of people before a fit: sessions, confounds and the error."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from eivfit.arrays import Array
 from eivfit.moments.centring import blocks
-from eivfit.moments.noise import ExcessiveNoiseError
 from eivfit.study.cohort import Cohort
+from eivfit.study.errors import StudyErrors
 from eivfit.study.model import Affine
-from eivfit.study.preparation.adjustment import Adjustment
-from eivfit.study.preparation.confounds import ConfoundDesign, IndependentResiduals, averaging
-from eivfit.study.preparation.noise import (
-    Errors,
-    MeanErrors,
-    Noise,
-    noise_as_stated,
-    noise_of_rescans,
-)
-from eivfit.study.preparation.sessions import Offsets
+from eivfit.study.prediction.adjustment import Adjustment
+from eivfit.study.prediction.confounds import ConfoundDesign, IndependentResiduals, averaging
+from eivfit.study.prediction.noise import Noise, noise_of
+from eivfit.study.sessions import MeanErrors, Offsets
 
 FEWEST_ROWS = 5  # to tune a fit on
 LEAST_FREEDOM = 0.4  # the share of the people's degrees of freedom that confounds must leave
@@ -42,14 +36,11 @@ class Rows:
 class Prepared:
     """A row for each person: the mean of their scans, in the data's units, with NaN if missing."""
 
-    ids: Array
     x: Array
     y: Array
     x_names: list[str]
-    y_names: list[str]
     groups: Array  # integers; one for each person, unless `grouped`
     grouped: bool
-    sites: bool  # the groups are large, as sites are and families are not
     noise: Noise | None
     noise_scale: Array  # each person's multiple of `noise`
     offsets: Offsets
@@ -59,13 +50,6 @@ class Prepared:
     x_sd: Array  # after confounds; zero if they leave nothing
     y_sd: Array
     y_mean: Array
-
-    def residuals(self, columns: Array | slice = slice(None)) -> tuple[Array, Array]:
-        """X, and these columns of Y, less the confounds' fit."""
-        return (
-            self._residuals(self.x, self.x_from_confounds, self.x_sd, slice(None)),
-            self._residuals(self.y, self.y_from_confounds, self.y_sd, columns),
-        )
 
     def independent_rows(self) -> Rows:
         x_fit, y_fit = self.x_from_confounds, self.y_from_confounds
@@ -93,7 +77,7 @@ class Prepared:
         return residuals
 
 
-def prepare(cohort: Cohort, errors: Errors | None, scans: Array | None = None) -> Prepared:
+def prepare(cohort: Cohort, errors: StudyErrors, scans: Array | None = None) -> Prepared:
     """Of all scans, or of these. The cohort's `scans` must be sessions: see `with_sessions`."""
     cohort = cohort if scans is None else cohort.take(scans)
     offsets, again = Offsets.of(cohort), cohort.scan_counts[cohort.person] > 1
@@ -102,30 +86,14 @@ def prepare(cohort: Cohort, errors: Errors | None, scans: Array | None = None) -
     shares, rescans = MeanErrors.of(cohort, scale), offsets.aligned(cohort, again)
     x, y = map(_without_empty_columns, offsets.person_means(cohort, overwrite=scans is not None))
     design = _design(cohort, offsets.aligned_confounds(cohort))
-    by_reliability = errors is not None and errors.source == "reliability"
-    # A reliability is measured at one site, and is a share of the variance there.
-    by_site = by_reliability and cohort.sites and not design.contains(cohort.units)
-    adjusted = Adjustment.of(x, y, design, design.rank > 1 or (by_reliability and not by_site))
-
-    noise: Noise | None = None
-    if errors is not None and errors.source == "rescans":
-        if not again.any():
-            raise ValueError("nobody has a rescan")
-        noise = noise_of_rescans(rescans, adjusted, shares, scale[again])
-        if not noise.variances.any():  # only Y differs between scans
-            noise = None
-    elif errors is not None:
-        within = Adjustment.of(x, y, design.within(cohort.units), True) if by_site else adjusted
-        noise = noise_as_stated(errors, within, given.mean())
+    adjusted = Adjustment.of(x, y, design, design.rank > 1 or errors.correlation_unknown)
+    noise = noise_of(errors, rescans, adjusted, shares, scale[again])
     return Prepared(
-        cohort.subjects[cohort.starts],
         x,
         y,
         cohort.x_names,
-        cohort.y_names,
         cohort.units,
         cohort.grouped,
-        cohort.sites,
         noise,
         shares.scale,
         offsets,
@@ -136,34 +104,6 @@ def prepare(cohort: Cohort, errors: Errors | None, scans: Array | None = None) -
         np.sqrt(adjusted.y_variances),
         adjusted.y_mean,
     )
-
-
-def with_reliability_within_sites(people: Prepared) -> Prepared:
-    """Give a measured reliability the meaning that a stated one has. No fit depends on it."""
-    noise, design = people.noise, people.confounds
-    if noise is None or noise.source == "reliability" or not people.sites:
-        return people
-    within = Adjustment.of(people.x, people.y[:, :1], design.within(people.groups), True)
-    between = people.x_sd**2 - within.x_variances
-    return replace(people, noise=noise.without_variance(between))
-
-
-def check_stated_error(errors: Errors, cohort: Cohort, everyone: Prepared) -> None:
-    """Refuse more error than X varies by. A fold is not checked: it may lack the noisiest site."""
-    if errors.stated is None:
-        return
-    rank, scale = everyone.confounds.rank, cohort.noise_scale
-    n_seen = np.maximum(np.sum(~np.isnan(everyone.x), axis=0) - rank + 1, 2)
-    variances, mean_scale = (
-        (everyone.x_sd**2, everyone.y_sd**2),
-        1 if scale is None else scale.mean(),
-    )
-    try:
-        errors.stated.check_size(*variances, n_seen, mean_scale, everyone.x_names)
-    except ExcessiveNoiseError as error:
-        where = "once the confounds are removed from X, " if rank > 1 else ""
-        message = str(error).replace("noise_cov", f"the stated error {errors.source}")
-        raise ValueError(where + message) from None
 
 
 def _design(cohort: Cohort, terms: sparse.csr_array) -> ConfoundDesign:

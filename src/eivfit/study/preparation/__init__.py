@@ -1,1 +1,0 @@
-"""From scans to independent rows: sessions, confounds and the measurement error."""

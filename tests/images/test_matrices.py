@@ -94,8 +94,9 @@ def test_a_matrix_unlike_the_others_is_refused(read, other, message):
         read("sub-*")
 
 
-def test_time_series_are_refused_with_the_step_to_take(read, rng):
-    for person in range(10):
+@pytest.mark.parametrize("people", [2, 10])
+def test_time_series_are_refused_with_the_step_to_take(read, rng, people):
+    for person in range(people):
         pd.DataFrame(rng.normal(size=(9, 4)), columns=NAMES).to_csv(
             f"sub-{person}.csv", index=False
         )

@@ -134,6 +134,18 @@ def test_summaries_are_found_under_names_and_with_digits(table, rng):
         assert len(load(pd.concat([people, summaries]), people)[0].subjects) == 60
 
 
+def test_the_total_of_a_few_people_is_found(table):
+    people = table[:4].rename(lambda n: f"sub-{n}")
+    source, _ = load(pd.concat([people, people.agg(["sum"])]), people)
+    assert list(source.spelt) == list(people.index)
+
+
+def test_a_summary_in_a_table_without_ids_is_refused(table):
+    table.loc[60] = table.mean().round(4)
+    with pytest.raises(ValueError, match="row 61 holds the sums, means"):
+        load(table, table)
+
+
 def test_people_with_unusual_ids_are_kept(rng):
     for _ in range(20):
         ids = ["".join(rng.choice([*"ABCDEFGH12"], 8)) for _ in range(40)]
@@ -141,6 +153,11 @@ def test_people_with_unusual_ids_are_kept(rng):
         assert not load(table, table)[0].skipped
     table.index = [*(f"sub-{n}" for n in range(39)), "pilot"]
     assert not load(table.assign(a=rng.normal(size=40)), table)[0].skipped
+
+
+def test_a_table_of_text_alone_has_no_summary(table):
+    sites = pd.DataFrame({"site": "Bern"}, [*(f"sub-{n}" for n in range(59)), "pilot"])
+    assert not load(table.set_axis(sites.index), sites)[0].skipped
 
 
 def test_dates_are_known_by_their_values(table, rng):

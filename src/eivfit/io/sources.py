@@ -26,7 +26,7 @@ from eivfit.io.tables.identifiers import (
 from eivfit.io.tables.long import widen
 from eivfit.io.tables.positions import check_lengths, check_order
 from eivfit.io.tables.readers import read_table, table_in_memory
-from eivfit.io.tables.summaries import summary_rows
+from eivfit.io.tables.summaries import closing_summaries, summary_rows
 from eivfit.io.tables.table import UNNAMED, Table
 
 ROLES = ("x", "y", "x_retest", "y_retest", "participants")
@@ -168,6 +168,11 @@ def _check_positions(tables: Sequence[Table], ids: Sequence[str | None], reading
 def _source(table: Table, id_column: str | None, role: str, reading: Reading, log: Log) -> Source:
     if id_column is None:
         numbers = np.arange(1, len(table.rows) + 1).astype(str).astype(object)
+        if not (table.numbered or table.space) and (found := closing_summaries(table)).any():
+            raise ValueError(
+                f"{table.source}, row {table.rows[found.argmax()]} holds the sums, means or "
+                "spreads of the rows above it, and is no person: delete it"
+            )
         table = blank(table, reading.missing)
         return Source(table, None, None, numbers, numbers, None, presumed=not reading.by_position)
 

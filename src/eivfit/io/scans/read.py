@@ -74,7 +74,8 @@ def _read_texts(
         if len(first.rows) == 1:
             ordinary = people == 1 and has_ids  # a table of one person, to be predicted
         else:
-            ordinary = not entity(files[0], "sub") or (people < MANY and (has_ids or not sessions))
+            few = people < MANY if has_ids else people == 1 and not sessions
+            ordinary = few or not entity(files[0], "sub")
         if ordinary:
             return [], []
 

@@ -13,38 +13,52 @@ COLUMNS = 30  # which are enough to tell
 
 def summary_rows(table: Table, ids: Array) -> Array:
     """Whether each row is one. They are looked for among IDs that are spelt like no other."""
-    found = np.zeros(len(ids), dtype=bool)
     shapes = pd.Series(ids, dtype=str).str.replace(r"\d+", "0", regex=True)
     odd, numbered = ~shapes.duplicated(keep=False).to_numpy(), shapes.str.contains("0").to_numpy()
-    values = table.values[:, :COLUMNS]
-    if table.space or len(ids) <= MIN_PEOPLE or not odd.any():
-        return found
-    if odd.sum() <= MOST:
-        worded = ~numbered[odd] & numbered[~odd].any()
-        exact, near = _compare(values[odd], values[~odd])
-        found[odd] = exact | (near & worded)
-        return found
-    for end in range(len(ids) - MOST, len(ids)):  # the IDs are names, and the list may end anywhere
-        found[end:] |= odd[end:] & _compare(values[end:], values[:end])[0]
+    if table.space or not odd.any():
+        return np.zeros(len(ids), dtype=bool)
+    if odd.sum() > MOST or odd.all():  # the IDs are names
+        return odd & closing_summaries(table)
+    rows, others = _split(table, odd)
+    worded = ~numbered[odd] & numbered[~odd].any() & (len(others) >= MIN_PEOPLE)
+    found = odd.copy()
+    found[odd] = _is_exact(rows, others) | (worded & _is_near(rows, others))
     return found
 
 
-def _compare(rows: Array, others: Array) -> tuple[Array, Array]:
-    """Whether each row, in most columns, is one statistic of the `others`; and whether nearly so.
+def closing_summaries(table: Table) -> Array:
+    """The same where no IDs show which rows to try, so that the people may end at any late row."""
+    found = np.zeros(size := len(table.rows), dtype=bool)
+    for end in range(max(size - MOST, MIN_PEOPLE), size):
+        found[end:] |= _is_exact(*_split(table, np.arange(size) >= end))
+    return found
 
-    The first is too close for chance. The second allows for rounding, and for a stale total.
-    """
-    people = pd.DataFrame(np.where(np.isfinite(others), others, np.nan))
-    varied = (people.std() > 0).to_numpy()
-    people, rows = people.loc[:, varied], rows[:, varied]
-    statistics = [people.sum(), people.mean(), people.std(), people.std(ddof=0)]
-    statistics += [people.median(), people.min(), people.max(), people.count()]
-    distance = np.abs(rows - np.array(statistics)[:, None]) / people.std().to_numpy()
-    half = np.count_nonzero(~np.isnan(rows), axis=1) / 2
+
+def _split(table: Table, tried: Array) -> tuple[Array, pd.DataFrame]:
+    """The `tried` rows and the others, in the columns that vary."""
+    values = table.values[:, :COLUMNS]
+    others = pd.DataFrame(np.where(np.isinf(values), np.nan, values)[~tried])
+    varied = (others.max() > others.min()).to_numpy()
+    return values[tried][:, varied], others.loc[:, varied]
+
+
+def _is_exact(rows: Array, others: pd.DataFrame) -> Array:
+    """Whether a row is, in most columns, too close for chance to a sum, a mean or a spread."""
+    statistics = np.array([others.sum(), others.mean(), others.std(ddof=0), others.std()])
+    distance = np.abs(rows - statistics[:, None]) / statistics[-1]
     # A value that others have too is no more of a coincidence than theirs.
-    chance = np.fmax(distance[:4], [(people == row).mean() for row in rows])
-    hits = (chance < 0.02) & ~np.isnan(rows)
-    exact = (hits.sum(axis=2) > half) & (np.where(hits, chance, 1).prod(axis=2) < 1e-5)
-    outside = (rows < people.min().to_numpy()) | (rows > people.max().to_numpy())
-    near = (np.sum([*(distance < 0.05), outside], axis=2) > half).any(axis=0)
-    return exact.any(axis=0), near
+    chance = np.maximum(distance, [(others == row).mean() for row in rows])
+    hits = chance < 0.02
+    return (_mostly(hits, rows) & (np.where(hits, chance, 1).prod(axis=2) < 1e-5)).any(axis=0)
+
+
+def _is_near(rows: Array, others: pd.DataFrame) -> Array:
+    """Whether a row is mostly near a statistic, as if rounded, or beyond everyone, as if stale."""
+    spread, least, most = np.array([others.std(), others.min(), others.max()])
+    statistics = np.array([others.mean(), others.median(), others.count(), spread, least, most])
+    near = np.abs(rows - statistics[:, None]) < 0.05 * spread
+    return _mostly(np.array([*near, (rows < least) | (rows > most)]), rows).any(axis=0)
+
+
+def _mostly(hits: Array, rows: Array) -> Array:
+    return 2 * hits.sum(axis=2) > np.count_nonzero(~np.isnan(rows), axis=1)

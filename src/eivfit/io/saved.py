@@ -17,8 +17,8 @@ from eivfit.arrays import Array
 from eivfit.io.saved_spaces import Json, space_entries, space_from
 from eivfit.io.space import Fitted, Space
 from eivfit.io.variables import Variable
+from eivfit.model import Affine, Logistic, Model
 from eivfit.moments.calibration import Calibration
-from eivfit.study.model import Affine, Logistic, Model
 
 FORMAT, VERSION = "eivfit-model", 2
 

@@ -10,11 +10,11 @@ import numpy as np
 from eivfit.arrays import Array, ratio
 from eivfit.estimators.base import CorrectedModel, NeverSeenTogetherWarning
 from eivfit.io.messages import examples
+from eivfit.model import Model
 from eivfit.moments.missing.conditioning import never_seen_together
 from eivfit.study.cohort import Cohort
 from eivfit.study.effects.checks import Checks, check_findings
 from eivfit.study.effects.findings import Findings, find_effects
-from eivfit.study.model import Model
 from eivfit.study.parallel import Task, run_all
 from eivfit.study.prediction.compare import Comparison, CrossValidation
 from eivfit.study.prediction.folds import inner_splits

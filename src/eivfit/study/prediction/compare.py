@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from eivfit.arrays import Array, ratio
+from eivfit.model import Affine, Model
 from eivfit.moments.centring import Centring, blocks
 from eivfit.moments.replicates import cross_products
 from eivfit.study.cohort import Cohort, has_two_levels
-from eivfit.study.model import Affine, Model
 from eivfit.study.prediction.folds import inner_splits, outer_splits, spread_rescans
 from eivfit.study.prediction.methods import CONFOUNDS, MEAN, Fits, Methods
 from eivfit.study.prediction.scores import Score, Scores, score_table, squared_errors

@@ -13,9 +13,9 @@ from eivfit.estimators.error_in_operator import ErrorInOperatorCV
 from eivfit.estimators.inputs import TrainingData
 from eivfit.estimators.lasso import CorrectedLassoCV
 from eivfit.estimators.low_rank import CorrectedLowRankCV
+from eivfit.model import Affine, Model
 from eivfit.moments.tables import Tables
 from eivfit.selection.splits import Splits, affordable
-from eivfit.study.model import Affine, Model
 from eivfit.study.prediction.ridge import tuned_ridge
 from eivfit.study.preparation.noise import Noise
 from eivfit.study.preparation.prepare import Prepared, Rows

@@ -6,12 +6,12 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
 from eivfit.arrays import Array
+from eivfit.model import Affine
 from eivfit.moments.centring import blocks
 from eivfit.moments.span import Span, span_pays
 from eivfit.moments.standardised import Standardised
 from eivfit.moments.tables import Tables
 from eivfit.selection.splits import Splits
-from eivfit.study.model import Affine
 
 
 def tuned_ridge(tables: Tables, splits: Splits) -> Affine:

@@ -7,8 +7,8 @@ from scipy.special import expit, logit, stdtrit
 from scipy.stats import rankdata
 
 from eivfit.arrays import Array
+from eivfit.model import Logistic
 from eivfit.study.cohort import Cohort, has_two_levels
-from eivfit.study.model import Logistic
 from eivfit.study.prediction.compare import Comparison
 
 MOST_SCORED = 1_000  # responses

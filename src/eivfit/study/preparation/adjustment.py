@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from eivfit.arrays import Array, ratio
+from eivfit.model import Affine
 from eivfit.moments.centring import Centring, blocks
 from eivfit.moments.missing.imputation import complete
 from eivfit.moments.span import Span
-from eivfit.study.model import Affine
 from eivfit.study.preparation.confounds import ConfoundDesign
 
 ROUNDING = 1e-18  # of a column's variance: less is what the confounds leave of one of their own

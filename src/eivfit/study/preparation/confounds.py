@@ -9,8 +9,8 @@ from scipy import sparse
 from scipy.linalg import qr
 
 from eivfit.arrays import Array
+from eivfit.model import Affine
 from eivfit.moments.centring import blocks
-from eivfit.study.model import Affine
 
 
 def indicators(codes: Array, levels: int | None = None) -> sparse.csr_array:

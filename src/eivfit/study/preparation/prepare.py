@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from eivfit.arrays import Array
+from eivfit.model import Affine
 from eivfit.moments.centring import blocks
 from eivfit.moments.noise import ExcessiveNoiseError
 from eivfit.study.cohort import Cohort
-from eivfit.study.model import Affine
 from eivfit.study.preparation.adjustment import Adjustment
 from eivfit.study.preparation.confounds import ConfoundDesign, IndependentResiduals, averaging
 from eivfit.study.preparation.noise import (

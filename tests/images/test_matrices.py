@@ -29,7 +29,7 @@ WAYS = {
     "header alone": lambda: MATRIX.to_csv(index=False),
     "as R": lambda: MATRIX.to_csv(sep="\t", index_label=False),
     "decimal commas": lambda: MATRIX.to_csv(sep=";", decimal=","),
-    "a separator ends each line": lambda: MATRIX.to_csv(lineterminator=",\n"),
+    "a separator ends each line": lambda: MATRIX.to_csv(lineterminator="\n").replace("\n", ",\n"),
     "rows in another order": lambda: MATRIX[::-1].to_csv(),
     "rows numbered": lambda: MATRIX.reset_index(drop=True).to_csv(),
     "no diagonal": lambda: NO_DIAGONAL.to_csv(na_rep="n/a"),

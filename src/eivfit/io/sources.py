@@ -230,9 +230,10 @@ def _check_unique(source: Source) -> None:
     keys = pd.DataFrame({"subject": source.subjects, "scan": "" if scans is None else scans})
     if (repeats := keys.duplicated().to_numpy()).any():
         rows = table.rows[(keys == keys[repeats].iloc[0]).all(axis=1).to_numpy()]
-        column = next(iter(session_columns(table)), "with the column that numbers them")
+        column = next(iter(session_columns(table)), "COLUMN")
         fix = (
-            f"If they are rescans, add --scan {column}, or --repeated-rows"
+            f"If they are rescans of an unchanged value, add --scan {column}, or --repeated-rows; "
+            f"if they are visits between which values may change, add --visits {column}"
             if scans is None
             else f"They have the same {source.scan_column} too"
         )

@@ -1,15 +1,14 @@
 """The saved model: a NumPy .npz of plain arrays with a JSON header, never a pickle.
 
-Every entry is named here, and in docs/saved-model.md, so that renaming a field changes no file.
+Every entry is named here, and in docs/saved-model.md: a field's new name would be a new format.
 """
 
 import json
-import zipfile
-import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -21,6 +20,10 @@ from eivfit.model import Affine, Logistic, Model
 from eivfit.moments.calibration import Calibration
 
 FORMAT, VERSION = "eivfit-model", 2
+_VARIABLE = ("name", "column", "file", "level", "levels")
+_AFFINE = ("coefficients", "intercept")
+_CALIBRATION = ("mean", "scale", "basis", "variances", "rest", "noise_share", "rest_share")
+_LOGISTIC = ("responses", "low", "high", "intercept", "slope")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,18 +47,18 @@ def save_model(saved: SavedModel, path: Path) -> None:
     header = {
         "format": FORMAT,
         "version": VERSION,
-        "covariates": [_variable_record(variable) for variable in saved.covariates],
-        "confounds": [_variable_record(variable) for variable in saved.confounds],
+        "covariates": [_fields(variable, _VARIABLE) for variable in saved.covariates],
+        "confounds": [_fields(variable, _VARIABLE) for variable in saved.confounds],
         "responses": saved.responses,
         "reading": saved.reading,
         "spaces": [record for record, _ in spaces],
     }
     parts = {
-        "x_from_confounds": _affine_entries(model.x_from_confounds),
-        "y_from_confounds": _affine_entries(model.y_from_confounds),
-        "effect": _affine_entries(model.effect),
-        "calibration": _calibration_entries(model.calibration),
-        "logistic": _logistic_entries(model.logistic) if model.logistic else {},
+        "x_from_confounds": _fields(model.x_from_confounds, _AFFINE),
+        "y_from_confounds": _fields(model.y_from_confounds, _AFFINE),
+        "effect": _fields(model.effect, _AFFINE),
+        "calibration": _fields(model.calibration.detached(), _CALIBRATION),
+        "logistic": _fields(model.logistic, _LOGISTIC) if model.logistic else {},
         **{f"space{number}": arrays for number, (_, arrays) in enumerate(spaces)},
     }
     entries: dict[str, Any] = {
@@ -68,17 +71,22 @@ def load_model(path: Path) -> SavedModel:
     if not path.is_file():
         raise ValueError(f"{path}: no such file")
     try:
-        with path.open("rb") as raw, np.lib.npyio.NpzFile(raw, allow_pickle=False) as file:
+        with ZipFile(path) as archive, np.load(path, allow_pickle=False) as file:
+            # An entry that seems to have a comment has swallowed the names of the next ones.
+            if archive.testzip() or any(entry.comment for entry in archive.infolist()):
+                raise ValueError("a damaged archive")
             entries = dict(file)
         header = json.loads(entries["header"].tobytes())
         if header["format"] != FORMAT:
             raise ValueError("another program's file")
         if (version := header["version"]) <= VERSION:
-            return _build(header, entries)
-    except zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError:
-        raise ValueError(f"{path} is not a model saved by eivfit fit, or is damaged") from None
+            return _tried(_build(header, entries))
     except ModuleNotFoundError:
         raise ValueError(f"{path} is a model of images: install eivfit[images]") from None
+    except MemoryError, PermissionError:
+        raise
+    except Exception:  # zipfile and NumPy raise whatever their parsers meet
+        raise ValueError(f"{path} is not a model saved by eivfit fit, or is damaged") from None
     raise ValueError(f"{path} has format {version}, and this eivfit reads up to {VERSION}: upgrade")
 
 
@@ -89,11 +97,11 @@ def _build(header: Json, entries: Mapping[str, Array]) -> SavedModel:
         }
 
     model = Model(
-        _affine(part("x_from_confounds")),
-        _affine(part("y_from_confounds")),
-        _affine(part("effect")),
-        _calibration(part("calibration")),
-        _logistic(part("logistic")) if part("logistic") else None,
+        Affine(**part("x_from_confounds")),
+        Affine(**part("y_from_confounds")),
+        Affine(**part("effect")),
+        Calibration(**part("calibration")),
+        Logistic(**part("logistic")) if part("logistic") else None,
     )
     records = header["spaces"] if header["version"] > 1 else []
     return SavedModel(
@@ -101,74 +109,23 @@ def _build(header: Json, entries: Mapping[str, Array]) -> SavedModel:
         [_variable(record) for record in header["covariates"]],
         [_variable(record) for record in header["confounds"]],
         header["responses"],
-        header["reading"],
+        dict(header["reading"]),
         [space_from(record, part(f"space{number}")) for number, record in enumerate(records)],
         header["version"],
     )
 
 
-def _variable_record(variable: Variable) -> Json:
-    return {
-        "name": variable.name,
-        "column": variable.column,
-        "file": variable.file,
-        "level": variable.level,
-        "levels": variable.levels,
-    }
+def _tried(saved: SavedModel) -> SavedModel:
+    """A model whose parts fit each other predicts a number for each response."""
+    x, confounds = np.zeros((1, len(saved.covariates))), np.zeros((1, len(saved.confounds)))
+    if np.isfinite(saved.model.predict(x, confounds)).sum() != len(saved.responses):
+        raise ValueError("parts that do not fit")
+    return saved
+
+
+def _fields(part: object, names: Sequence[str]) -> dict[str, Any]:
+    return {name: getattr(part, name) for name in names}
 
 
 def _variable(record: Json) -> Variable:
-    levels = tuple(record["levels"])
-    return Variable(record["name"], record["column"], record["file"], record["level"], levels)
-
-
-def _affine_entries(affine: Affine) -> dict[str, Array]:
-    return {"coefficients": affine.coefficients, "intercept": affine.intercept}
-
-
-def _affine(entries: Mapping[str, Array]) -> Affine:
-    return Affine(entries["coefficients"], entries["intercept"])
-
-
-def _calibration_entries(calibration: Calibration) -> dict[str, Array]:
-    return {
-        "mean": calibration.mean,
-        "scale": calibration.scale,
-        "basis": np.asarray(calibration.detached().basis),
-        "variances": calibration.variances,
-        "rest": calibration.rest,
-        "noise_share": calibration.noise_share,
-        "rest_share": calibration.rest_share,
-    }
-
-
-def _calibration(entries: Mapping[str, Array]) -> Calibration:
-    return Calibration(
-        mean=entries["mean"],
-        scale=entries["scale"],
-        basis=entries["basis"],
-        variances=entries["variances"],
-        rest=entries["rest"],
-        noise_share=entries["noise_share"],
-        rest_share=entries.get("rest_share", np.zeros(0)),
-    )
-
-
-def _logistic_entries(logistic: Logistic) -> dict[str, Array]:
-    return {
-        "responses": logistic.responses,
-        "low": logistic.low,
-        "high": logistic.high,
-        "intercept": logistic.intercept,
-        "slope": logistic.slope,
-    }
-
-
-def _logistic(entries: Mapping[str, Array]) -> Logistic:
-    return Logistic(
-        responses=entries["responses"],
-        low=entries["low"],
-        high=entries["high"],
-        intercept=entries["intercept"],
-        slope=entries["slope"],
-    )
+    return replace(Variable(**record), levels=tuple(record["levels"]))

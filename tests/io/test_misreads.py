@@ -189,6 +189,8 @@ def test_a_confound_of_codes_is_asked_about_whatever_its_name(rng, codes):
 
 AMOUNTS = {name: draw for name, draw in COLUMNS.items() if name not in ("rating", "days")} | {
     "iq_composite": lambda rng: rng.normal(100, 15, 300).round(),
+    "iq of a few": lambda rng: rng.normal(100, 15, 55).round(),
+    "scaled score": lambda rng: rng.normal(10, 3, 2000).round().clip(1, 19),
     "child's age": lambda rng: rng.integers(8, 13, 300),
     "adult's age": lambda rng: rng.integers(21, 36, 300),
     "schooling": lambda rng: rng.choice([10, 12, 13, 16, 18], 300),

@@ -139,7 +139,7 @@ def _is_coded(table: Table, name: str, selection: Selection, log: Log) -> bool:
             f"are codes, as of sites, add --categorical {shlex.quote(name)}; if they are amounts, "
             f"add --categorical {shlex.quote(_NOT + name)}"
         )
-    if len(levels) <= 10:
+    if len(levels) <= 10 or levels[0] == 1:
         log.note(f"The confound {name} was taken as a number; for codes, use --categorical.")
     return False
 

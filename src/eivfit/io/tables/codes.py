@@ -66,7 +66,9 @@ def measurements(
 def may_be_categories(values: Array) -> bool:
     """Whether whole numbers are spread as the codes of sites are, and ages or counts are not."""
     levels, counts = np.unique(values.astype(int), return_counts=True)
-    if levels[0] < 0 or np.median(counts) < 2:
+    usual = np.median(counts)
+    score = len(levels) >= 10 and (usual < 5 or counts[0] + counts[-1] < usual)  # rare at its ends
+    if levels[0] < 0 or usual < 2 or score:
         return False
     if levels[0] == 0:  # counts thin out, and doses skip
         return bool(levels[-1] == len(levels) - 1 and 4 * counts[-1] > counts.max())

@@ -185,7 +185,7 @@ def test_an_old_workbook_keeps_dates_and_errors_apart_from_numbers(tmp_path):
 def test_a_zip_is_no_workbook(tmp_path):
     with zipfile.ZipFile(tmp_path / "t.xlsx", "w") as archive:
         archive.writestr("a", "b")
-    with pytest.raises(ValueError, match=r"t\.xlsx is not a workbook"):
+    with pytest.raises(ValueError, match=r"t\.xlsx cannot be read as a workbook"):
         read_table(tmp_path / "t.xlsx")
 
 

@@ -32,15 +32,10 @@ def check_overlap(first: Source, others: Sequence[Source]) -> None:
 
 def spellings(sources: Sequence[Source], subjects: Array) -> Array:
     """Each ID as the first table that has it spells it."""
-    spelt = np.full(len(subjects), "", dtype=object)
-    for source in reversed(sources):
-        own = pd.Series(source.spelt, pd.Index(source.subjects, dtype=object), dtype=object)
-        if not own.index.is_unique:  # of one person's spellings, the same in any order of rows
-            own = own.sort_values()
-            own = own[~own.index.duplicated(keep="last")]
-        found = own.index.get_indexer(pd.Index(subjects, dtype=object))
-        spelt[found >= 0] = own.to_numpy()[found[found >= 0]]
-    return spelt
+    # Sorted, so that of one person's spellings the same is taken in any order of rows.
+    spelt = pd.concat([pd.Series(s.spelt, s.subjects).sort_values() for s in reversed(sources)])
+    spelt = spelt[~spelt.index.duplicated(keep="last")]
+    return spelt.reindex(subjects, fill_value="").to_numpy(dtype=object)
 
 
 def row_labels(subjects: Array, scans: Array, by_position: bool) -> dict[str, Array]:

@@ -1,7 +1,8 @@
 """Pieces of what users are told."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from tqdm import tqdm
 
@@ -21,6 +22,16 @@ def most_often(names: Iterable[str], times: Iterable[int], noun: str) -> str:
     """The first few names by how often something befell them, as "insula (3 scans)"."""
     ranked = sorted(zip(names, map(int, times), strict=True), key=lambda pair: -pair[1])
     return examples(f"{name} ({count(number, noun)})" for name, number in ranked if number)
+
+
+@contextmanager
+def read_as(kind: str, path: object) -> Iterator[None]:
+    """Libraries tell of a damaged file by many kinds of error, which seldom name it."""
+    try:
+        yield
+    except Exception as error:
+        cause = " ".join(str(error).split()) or type(error).__name__
+        raise ValueError(f"{path} cannot be read as {kind}: {cause}") from None
 
 
 def progress[T](steps: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:

@@ -1,36 +1,28 @@
 """Open an image of any format, through nibabel."""
 
-import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import ParseError, fromstring, iterparse, tostring
-from xml.parsers.expat import ExpatError
+from xml.etree.ElementTree import fromstring, iterparse, tostring
 
 import nibabel as nib
 import numpy as np
 from nibabel.arrayproxy import ArrayProxy
-from nibabel.cifti2 import BrainModelAxis, Cifti2HeaderError, ParcelsAxis
+from nibabel.cifti2 import BrainModelAxis, ParcelsAxis
 from nibabel.cifti2.parse_cifti2 import Cifti2Extension
-from nibabel.filebasedimages import ImageFileError
 from nibabel.openers import ImageOpener
-from nibabel.spatialimages import HeaderDataError
-from nibabel.wrapstruct import WrapStructError
 
 from eivfit.arrays import Array
 from eivfit.io.images.grids import SIDES, Grayordinates, Grid, Parcels, Surface, Volume
 from eivfit.io.limits import check_values
+from eivfit.io.messages import read_as
 from eivfit.io.scans.connectome import Matrix
 from eivfit.io.scans.names import hinted_side, is_morphometry, stated_side, suffix_of
 
-_FAULTS = (
-    *(ImageFileError, HeaderDataError, WrapStructError, Cifti2HeaderError, ExpatError, ParseError),
-    *(EOFError, OSError, zlib.error, ValueError, IndexError, KeyError, TypeError),
-)
 _STRUCTURES = {"CortexLeft": "L", "CortexRight": "R"}
+reading = partial(read_as, "an image")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,16 +38,6 @@ class Image:
         """Each map in turn, with a value for each element of the grid."""
         with reading(self.path):
             yield from self.load()
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """nibabel tells of a damaged file by many kinds of error, which seldom name it."""
-    try:
-        yield
-    except _FAULTS as error:
-        cause = " ".join(str(error).split())
-        raise ValueError(f"{path} cannot be read as an image: {cause}") from None
 
 
 def open_image(path: Path) -> Image:

@@ -15,9 +15,4 @@ def read_each[T](read: Callable[[Path], T], files: Sequence[Path], label: str) -
     """`read` of each file, in order, as is the first error. Few results wait at any time."""
     threads = min(cpu_count(), MOST_THREADS)
     with ThreadPoolExecutor(threads) as pool:
-        ahead = 2 * threads
-        waiting = [pool.submit(read, path) for path in files[:ahead]]
-        for index in progress(range(len(files)), label):
-            if index + ahead < len(files):
-                waiting.append(pool.submit(read, files[index + ahead]))
-            yield waiting.pop(0).result()
+        yield from progress(pool.map(read, files, buffersize=2 * threads), label, len(files))

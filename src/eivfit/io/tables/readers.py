@@ -1,7 +1,6 @@
 """Read a table from a text file, a workbook or another binary file, or a DataFrame or array."""
 
 import gzip
-import zipfile
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,14 +12,13 @@ import pandas as pd
 import pyarrow as pa
 
 from eivfit.io.limits import MAX_PARSED_BYTES, check_size, check_values
+from eivfit.io.messages import read_as
 from eivfit.io.paths import split_sheet
 from eivfit.io.tables.cells import parse_frame
 from eivfit.io.tables.codes import without_missing_words
 from eivfit.io.tables.table import UNNAMED, Table, numbered_columns
 from eivfit.io.tables.text import TextFile
 from eivfit.io.tables.workbooks import read_workbook
-
-_DAMAGED = (gzip.BadGzipFile, zlib.error, EOFError, zipfile.BadZipFile, pa.ArrowException)
 
 
 def read_table(
@@ -44,7 +42,7 @@ def read_table(
                 table = _npy(path)
             case _:
                 table = TextFile(path, encoding or "cp1252").table(sampled)
-    except _DAMAGED as error:
+    except (gzip.BadGzipFile, zlib.error, EOFError, pa.ArrowException) as error:
         raise ValueError(f"{path} cannot be read as {path.suffix or 'text'}: {error}") from None
     except UnicodeError as error:
         raise ValueError(f"{path}: {error}. Name its encoding with --encoding") from None
@@ -79,18 +77,14 @@ def _arrow(path: Path, kind: str) -> Table:
 
 def _stata(path: Path) -> Table:
     check_size(path, path.stat().st_size, MAX_PARSED_BYTES, "bytes", "save it as Parquet or .npy")
-    try:
+    with read_as("a Stata file", path):
         frame = pd.read_stata(path)
-    except Exception as error:  # pandas raises whatever its parser meets
-        raise ValueError(f"{path} cannot be read as a Stata file: {error}") from None
     return _from_frame(frame, str(path))
 
 
 def _npy(path: Path) -> Table:
-    try:
+    with read_as("an array of numbers", path):
         array = np.lib.format.open_memmap(path, mode="r")
-    except ValueError as error:
-        raise ValueError(f"{path} is not a .npy array of numbers: {error}") from None
     return _from_array(array, str(path))
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 
 from eivfit.arrays import Array
 from eivfit.io.limits import MAX_PARSED_BYTES, check_size
+from eivfit.io.messages import read_as
 from eivfit.io.paths import split_sheet
 from eivfit.io.tables.cells import Cells, parse_frame
 from eivfit.io.tables.layout import Layout, build_table, filled_width
@@ -37,14 +38,12 @@ def read_workbook(path: Path) -> Table:
 
 def _chosen_sheet(file: Path, wanted: str | None) -> _Sheet:
     old, size = file.suffix.lower() == ".xls", file.stat().st_size
-    if zipfile.is_zipfile(file) and not old:
-        with zipfile.ZipFile(file) as archive:
+    if not old:
+        with read_as("a workbook", file), zipfile.ZipFile(file) as archive:
             size = sum(member.file_size for member in archive.infolist())
     check_size(file, size, MAX_PARSED_BYTES, "bytes, unpacked,", "save it as Parquet or .npy")
-    try:
+    with read_as("a workbook", file):
         sheets = {sheet.name: sheet for sheet in (_xls_sheets if old else _xlsx_sheets)(file)}
-    except Exception as error:  # the libraries raise whatever their parsers meet
-        raise ValueError(f"{file} is not a workbook, or is damaged: {error}") from None
     # A sheet of one column is notes, unless there is no other.
     names = [name for name, visible, rows in sheets.values() if visible and rows and rows[0][1:]]
     names = names or list(sheets)[:1]

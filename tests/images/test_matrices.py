@@ -29,7 +29,7 @@ WAYS = {
     "header alone": lambda: MATRIX.to_csv(index=False),
     "as R": lambda: MATRIX.to_csv(sep="\t", index_label=False),
     "decimal commas": lambda: MATRIX.to_csv(sep=";", decimal=","),
-    "a separator ends each line": lambda: MATRIX.to_csv(lineterminator=",\n"),
+    "a separator ends each line": lambda: MATRIX.to_csv(lineterminator="\n").replace("\n", ",\n"),
     "rows in another order": lambda: MATRIX[::-1].to_csv(),
     "rows numbered": lambda: MATRIX.reset_index(drop=True).to_csv(),
     "no diagonal": lambda: NO_DIAGONAL.to_csv(na_rep="n/a"),
@@ -94,8 +94,9 @@ def test_a_matrix_unlike_the_others_is_refused(read, other, message):
         read("sub-*")
 
 
-def test_time_series_are_refused_with_the_step_to_take(read, rng):
-    for person in range(10):
+@pytest.mark.parametrize("people", [2, 10])
+def test_time_series_are_refused_with_the_step_to_take(read, rng, people):
+    for person in range(people):
         pd.DataFrame(rng.normal(size=(9, 4)), columns=NAMES).to_csv(
             f"sub-{person}.csv", index=False
         )

@@ -9,10 +9,10 @@ import numpy as np
 from eivfit.arrays import Array, ratio
 from eivfit.estimators.base import CorrectedModel, NeverSeenTogetherWarning
 from eivfit.io.messages import examples, progress
+from eivfit.model import Model
 from eivfit.moments.missing.conditioning import never_seen_together
 from eivfit.study.cohort import Cohort
 from eivfit.study.errors import StudyErrors
-from eivfit.study.model import Model
 from eivfit.study.prediction.compare import Comparison, CrossValidation
 from eivfit.study.prediction.folds import inner_splits
 from eivfit.study.prediction.methods import Fits, Methods

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from eivfit.arrays import Array, has_two_levels, ratio
+from eivfit.model import Affine, Model
 from eivfit.moments.centring import Centring, blocks
 from eivfit.moments.replicates import cross_products
 from eivfit.study.cohort import Cohort
 from eivfit.study.errors import StudyErrors
-from eivfit.study.model import Affine, Model
 from eivfit.study.prediction.confounds import indicators
 from eivfit.study.prediction.folds import inner_splits, outer_splits, spread_rescans
 from eivfit.study.prediction.methods import CONFOUNDS, MEAN, Fits, Methods

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from eivfit.arrays import Array
+from eivfit.model import Affine
 from eivfit.moments.centring import blocks
 from eivfit.study.cohort import Cohort
 from eivfit.study.errors import StudyErrors
-from eivfit.study.model import Affine
 from eivfit.study.prediction.adjustment import Adjustment
 from eivfit.study.prediction.confounds import ConfoundDesign, IndependentResiduals, averaging
 from eivfit.study.prediction.noise import Noise, noise_of

@@ -4,10 +4,14 @@ from .estimators.error_in_operator import ErrorInOperator as ErrorInOperator
 from .estimators.error_in_operator import ErrorInOperatorCV as ErrorInOperatorCV
 from .estimators.lasso import CorrectedLassoCV as CorrectedLassoCV
 from .estimators.linear import CorrectedLinearRegression as CorrectedLinearRegression
+from .estimators.logistic import CorrectedLogisticRegression as CorrectedLogisticRegression
 from .estimators.low_rank import CorrectedLowRank as CorrectedLowRank
 from .estimators.low_rank import CorrectedLowRankCV as CorrectedLowRankCV
+from .formulas.regress import RegressionResult as RegressionResult
+from .formulas.regress import regress as regress
 from .moments.replicates import cross_replicate_score as cross_replicate_score
 from .moments.replicates import noise_from_replicates as noise_from_replicates
+from .planning import plan_study as plan_study
 from .result import StudyResult as StudyResult
 from .solvers.low_rank import solve_low_rank as solve_low_rank
 from .studies import fit_study as fit_study

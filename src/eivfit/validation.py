@@ -15,6 +15,10 @@ from eivfit.arrays import Array
 Columns = Sequence[Any] | Array | None
 
 
+class NotIdentifiedWarning(UserWarning):
+    """The data do not bound some effect, so its interval is infinite."""
+
+
 def name_columns(flagged: Array, columns: Columns = None) -> str:
     """The first few flagged columns, by name if they have names."""
     found = np.flatnonzero(flagged)

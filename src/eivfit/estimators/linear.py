@@ -8,8 +8,8 @@ from sklearn.utils import Tags
 from eivfit.arrays import Array
 from eivfit.estimators.base import Regressor
 from eivfit.estimators.inputs import read_new, read_training
-from eivfit.estimators.unshrunk import NotIdentifiedWarning as NotIdentifiedWarning
 from eivfit.estimators.unshrunk import Unshrunk
+from eivfit.validation import NotIdentifiedWarning as NotIdentifiedWarning
 
 
 class CorrectedLinearRegression(Unshrunk, Regressor):

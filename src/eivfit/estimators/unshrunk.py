@@ -14,11 +14,7 @@ from eivfit.inference.families import Family
 from eivfit.inference.regression import Regression
 from eivfit.inference.solution import Solution
 from eivfit.moments.centring import Centring
-from eivfit.validation import check_people, warn_caller
-
-
-class NotIdentifiedWarning(UserWarning):
-    """The data do not bound some effect, so its interval is infinite."""
+from eivfit.validation import NotIdentifiedWarning, check_people, warn_caller
 
 
 class Unshrunk:
@@ -32,7 +28,10 @@ class Unshrunk:
         check_people(self.reliability_n, self.reliability is not None)
         moments = Centring(data.X, weights=data.sample_weight, centre=self.fit_intercept)
         noise = read_noise(self, data, moments)
-        rows = slice(None) if data.weights.all() else data.weights > 0
+        used = data.weights > 0
+        if family:
+            used &= ~np.isnan(data.X).any(axis=1)
+        rows = slice(None) if used.all() else used
         x, y, groups = data.X[rows], data.Y[rows], data.groups
         groups = None if groups is None else groups[rows]
         design = Design.of(

@@ -5,6 +5,7 @@ table. It is set to 1 there, so each column comes back as what multiplies its sy
 """
 
 import ast
+import warnings
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +14,7 @@ from typing import Any, Self
 import formulaic
 import numpy as np
 import pandas as pd
-from formulaic.errors import FormulaicError
+from formulaic.errors import DataMismatchWarning, FormulaicError
 from formulaic.parser.types import Factor
 from formulaic.parser.types import Term as Parsed
 
@@ -144,11 +145,14 @@ class Coding:
         )
         data = data.assign(**dict.fromkeys(names - missing.keys(), 1.0))
         try:
-            with np.errstate(all="ignore"):
+            with np.errstate(all="ignore"), warnings.catch_warnings():
+                warnings.simplefilter(
+                    "error", DataMismatchWarning
+                )  # a level that the fit never saw
                 matrix = self._spec.get_model_matrix(
                     data, context={}, na_action="ignore", output="numpy"
                 )
-        except (FormulaicError, TypeError, ValueError) as error:
+        except (FormulaicError, DataMismatchWarning, TypeError, ValueError) as error:
             raise ValueError(f"the formula cannot be computed: {_first_line(error)}") from None
         self._spec, values, columns = matrix.model_spec, np.asarray(matrix, float).T, []
         for term, symbols in zip(self.terms, self._own, strict=True):

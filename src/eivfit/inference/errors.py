@@ -267,10 +267,11 @@ class ModelErrors:
         gradients = np.ones((1, 1, 1)) if self.gradients is None else self.gradients
         by_entry = np.hstack([coefficients, coefficients[:, self.model.products]])
         slopes = by_entry[..., None] * gradients
-        total = np.zeros((*by_entry.shape, len(self.weights)))
-        for error, covariance in zip(self.errors, self._covariances, strict=True):
-            total += covariance @ slopes * gradients * error.scale
-        return self.model.by_column(total, 1)
+        pairs = zip(self.errors, self._covariances, strict=True)
+        total = sum(
+            covariance @ slopes * gradients * _compact(error.scale) for error, covariance in pairs
+        )
+        return self.model.by_column(np.asarray(total), 1)
 
     def weighted(self, weights: Array) -> Array:
         """Σ weightᵢ Nᵢ, for weights of shape (batch, rows): (batch, k, k)."""
@@ -318,6 +319,11 @@ class ModelErrors:
         return error.scale * (
             np.ones((len(products), 1)) if multipliers is None else multipliers[products]
         )
+
+
+def _compact(scale: Array) -> Array:
+    """One number, which broadcasts, if all are alike."""
+    return scale if np.ptp(scale) else scale[:1]
 
 
 def _same(variables: Array) -> Array:

@@ -1,6 +1,6 @@
 """What every family's fit gives: effects, their covariance on demand, and tests of several."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Self
 
@@ -22,14 +22,14 @@ class Calibration:
         rows: Iterable[CalibrationRows],
         coefficients: Array,
         directions: Array,
-        weights_of: Callable[[Array], Array],
+        inverse: Array,
     ) -> None:
         """A unit more of an effect moves the `coefficients` (batch, k, responses) along its row of
-        `directions` (batch, effects, k). `weights_of` gives some rows' influence weights."""
+        `directions` (batch, effects, k). Rows' influence weights are `inverse` times their columns."""
         self.scores: list[Scores] = []
         self.variance, stretched = NOTHING, [NOTHING, NOTHING]
         for columns, y, units, evidence in rows:
-            weights, residuals = weights_of(columns), Residuals.of(y, columns, coefficients)
+            weights, residuals = inverse @ columns, Residuals.of(y, columns, coefficients)
             total = residuals.weighted(weights)
             size = np.vecdot(weights, weights)[..., None] * residuals.squares
             drift, shares = -units.sums(weights * (directions @ columns), -1), None
@@ -73,6 +73,9 @@ class Fit:
     weights: Array  # the rows' influence weights, before the adjustment for leverage
     calibration: Calibration
     n: Array  # the rows that have each effect's variable and response
+    coefficients: Array  # (batch, k, responses)
+    uncorrected: Array  # those that ignore the error
+    predictive: Array  # those for rows as noisy as these
     rows: Array  # of the regression, that it was fitted to
     sizes: Sizes | None = None
     varies: Array = np.array(True)  # whether the confounds leave any of each response

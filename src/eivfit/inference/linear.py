@@ -156,7 +156,7 @@ class LinearFit(Fit):
             model.errors.calibration_rows(responses),
             self.coefficients,
             ratio(inverse, model.precision),
-            lambda columns: kappa * inverse @ columns,
+            kappa * inverse,
         )
         robust, df, residual_df = self.scores.variance(model.drift), model.df, model.residual_df
         self._y_squares = np.einsum("ij,ij->j", y, y)

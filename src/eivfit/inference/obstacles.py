@@ -3,9 +3,9 @@
 import numpy as np
 
 from eivfit.arrays import Array
-from eivfit.inference.families import FamilyFit
 from eivfit.inference.fit import Fit
 from eivfit.inference.linear import LinearFit
+from eivfit.inference.nonlinear import FamilyFit
 from eivfit.inference.regression import Regression
 from eivfit.moments.missing.conditioning import never_seen_together
 from eivfit.validation import Columns, name_columns

@@ -11,11 +11,12 @@ from eivfit.arrays import Array
 from eivfit.inference.design import Design, patterns
 from eivfit.inference.error_model import ErrorModel, measured_variances
 from eivfit.inference.errors import Error
-from eivfit.inference.families import Family, FamilyFit
+from eivfit.inference.families import Family
 from eivfit.inference.fit import Fit
 from eivfit.inference.linear import LinearFit, LinearModel
 from eivfit.inference.missing import Gaps
 from eivfit.inference.model_matrix import ModelMatrix, gather
+from eivfit.inference.nonlinear import FamilyFit
 from eivfit.moments.centring import blocks
 from eivfit.threads import in_threads
 
@@ -71,6 +72,8 @@ class Regression:
             self.x[:, model.entries[0]].sum(axis=1) + self.y[:, response]
         )
         rows = np.flatnonzero(seen if kept is None else seen & kept)
+        if not rows.size:
+            raise ValueError("No row has all of the model's variables.")
         return next(
             self._fits(
                 lambda _, __, fit: fit,

@@ -7,10 +7,10 @@ import numpy as np
 
 from eivfit.arrays import Array, ratio
 from eivfit.inference.effects import NOTHING, Effects, Variance
-from eivfit.inference.families import FamilyFit
 from eivfit.inference.fit import Fit
 from eivfit.inference.linear import LinearFit
 from eivfit.inference.model_matrix import ModelMatrix
+from eivfit.inference.nonlinear import FamilyFit
 from eivfit.inference.obstacles import messages, obstacle_to_joint, reasons
 from eivfit.inference.regression import Regression
 from eivfit.moments.missing.conditioning import conditional_means
@@ -62,7 +62,7 @@ class Solution:
             found = reasons(fit, fit.effects.bounded)[0]
             centres = [y_mean[responses]] * 2
             if isinstance(fit, FamilyFit):
-                centres = [fit.predictor @ means, fit.plain_predictor @ means]
+                centres = [fit.equation.predictor(own) @ means for own in (fit.solution, fit.plain)]
             slopes = fit.coefficients[0], fit.uncorrected[0], fit.predictive[0]
             return fit.effects, fit.gram, *slopes, *centres, found
 

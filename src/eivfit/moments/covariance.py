@@ -55,6 +55,11 @@ class FactorCovariance:
         own = self.variances
         return self.scaled(np.sqrt(variances / np.where(own > 0, own, np.inf)))
 
+    def padded(self, width: int) -> FactorCovariance:
+        """With zeros for more columns."""
+        more = 0, width - len(self.unique)
+        return FactorCovariance(np.pad(self.unique, more), np.pad(self.factors, (more, (0, 0))))
+
     def plus(self, other: FactorCovariance) -> FactorCovariance:
         if not other.variances.any():
             return self

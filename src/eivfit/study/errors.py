@@ -174,10 +174,7 @@ def error_model(
     people, spec = said.people, said.spec
     own = np.flatnonzero(said.of_x | said.noisy)
     padding = (0, values.shape[1] - len(own))
-    stated = said.covariance.take(own)
-    stated = FactorCovariance(
-        np.pad(stated.unique, padding), np.pad(stated.factors, (padding, (0, 0)))
-    )
+    stated = said.covariance.take(own).padded(values.shape[1])
     # Beside rescans, a stated error is of the value as the study has it, and not of one scan.
     known, scale = list(rescans), np.ones(len(values)) if people.rescans else people.scale
     if stated.variances.any():

@@ -65,6 +65,8 @@ def clearest_slopes(estimates: Estimates) -> Slopes | None:
             np.where(own, gradients[:, rows], np.nanmean(gradients, axis=1, keepdims=True)), 0
         ).T
     found = question.regression.fit(model, np.nan_to_num(contrasts)[None], response).effects
+    if np.isnan(found.estimate).all():
+        return None
     limits = (own[0, :, 0] for own in (found.estimate, *found.interval()))
     return Slopes(covariate, response, str(moderator.name), pd.Index(moderator.iloc[rows]), *limits)
 

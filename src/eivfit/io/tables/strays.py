@@ -19,7 +19,8 @@ _BLATANT = re.compile(r"-?9{3,}(\.9)?|-32768|-2147483648")  # nines, or the leas
 
 def strays(values: Array) -> Iterator[tuple[int, list[float]]]:
     """The number of each column that has such values, and those values."""
-    for index in np.flatnonzero(_may_be_code(values).any(axis=0)):
+    extreme = (values == np.fmin.reduce(values)) | (values == np.fmax.reduce(values))
+    for index in np.flatnonzero(_may_be_code(values).any(axis=0) | (extreme.sum(axis=0) > COMMON)):
         column = values[:, index]
         levels, counts = np.unique(column[~np.isnan(column)], return_counts=True)
         if codes := {*_distant(levels, counts), *_below_scale(levels, counts)}:
@@ -43,7 +44,7 @@ def _distant(levels: Array, counts: Array) -> Iterator[float]:
     # A lone level, as one new person's, has nothing but zero to be compared with.
     distance = np.maximum(rest[0] - levels, levels - rest[-1]) if len(gaps) else np.abs(levels)
     comparable = span > 0 and counts[inner].sum() >= MANY
-    for j in np.flatnonzero((distance > NEAR * span) & _may_be_code(levels)):
+    for j in np.flatnonzero((distance > NEAR * span) & (_may_be_code(levels) | (counts >= COMMON))):
         too_far = comparable and distance[j] > span * _allowance(levels[j], counts[j], rest)
         if too_far or _BLATANT.fullmatch(f"{levels[j]:.10g}"):
             yield levels[j]

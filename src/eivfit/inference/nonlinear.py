@@ -17,6 +17,7 @@ from eivfit.inference.model_matrix import ModelMatrix, Values
 from eivfit.inference.sandwich import Hat, Residuals, Scores
 
 MAX_STEPS = 40
+LARGEST_GAIN = 10  # a first guess takes no reliability to be under one over this
 # A step's length is the root mean square of its change to the linear predictor.
 LONGEST_STEP, LAST_STEP = 1.0, 1e-4  # the error after a step is about the step's square
 
@@ -51,6 +52,7 @@ class Equation:
         absorbed = design.span.T.toarray()
         absorbed = np.broadcast_to(absorbed, (len(self.axes), *absorbed.shape))
         self.columns = np.concatenate([correction.scores, absorbed], axis=1)
+        self.rise = np.zeros(1)
         self.k, self.weights = self.axes.shape[1], design.weights
         if design.weighted:
             self.columns /= design.root.T
@@ -58,6 +60,13 @@ class Equation:
     def start(self) -> Array:
         middle = self.family.link((self.weights @ self.y + 0.5) / (self.weights.sum() + 1))
         return self.columns @ self.weights * (middle - np.mean(self.offset))
+
+    def allow_for(self, correction: Correction, plain: Array) -> None:
+        """Correcting raises each row's leverage, and with it the bias of a small sample. Firth's
+        (1993) adjustment is made for that rise alone, so that with no error nothing changes."""
+        variance = self.family.terms(self.y, self.predictor(plain), 0.0).variance
+        rise = np.minimum(correction.gains, LARGEST_GAIN) - 1
+        self.rise = np.vecmat(rise, correction.scores**2) * ratio(variance, np.average(variance, 1, self.weights, keepdims=True)) / self.weights
 
     def predictor(self, solution: Array) -> Array:
         return (solution[:, None] @ self.columns)[:, 0] + self.offset
@@ -72,7 +81,12 @@ class Equation:
             v = (own @ pulled)[:, 0]
         terms = self.family.terms(self.y, eta, v)
         total, weighted = np.matvec(z, terms.a * self.weights), terms.variance * self.weights
-        jacobian = (z * weighted[:, None]) @ z.mT + 1e-13 * np.eye(z.shape[1])
+        curvature = weighted
+        if kappa is not None:
+            mean = self.family.mean(np.minimum(eta, 200))
+            total += np.matvec(z, self.rise * self.weights * self.family.third_cumulant(mean) / 2)
+            curvature = weighted * (1 + self.rise * (self.family.name == "logistic"))
+        jacobian = (z * curvature[:, None]) @ z.mT + 1e-13 * np.eye(z.shape[1])
         if kappa is not None:
             b, moved = terms.b * self.weights, pulled * (weighted * terms.drift)[:, None]
             total[:, :k] += np.matvec(np.broadcast_to(pulled, moved.shape), b)
@@ -132,7 +146,8 @@ class FamilyFit(Fit):
         self.solution, self.separated, kappa = self.plain, unsettled(step), None
         if correction.shares.any():
             kappa, calibrated = correction.kappa, self.plain.copy()
-            calibrated[:, :k] *= np.minimum(correction.gains, 10)  # regression calibration
+            equation.allow_for(correction, self.plain)
+            calibrated[:, :k] *= np.minimum(correction.gains, LARGEST_GAIN)  # regression calibration
             self.solution, step = equation.solve(calibrated, kappa)
         self.rootless = unsettled(step) & ~self.separated
         self.coefficients, self.uncorrected = (

@@ -103,7 +103,6 @@ class Study:
             sites = pd.Series(site, name="site").add_prefix("sub-").rename_axis("participant_id")
             sites.to_csv(folder / "participants.csv")
             words += ["--participants", folder / "participants.csv", "--confounds", "site"]
-            words += ["--categorical", "site"]
         return [*words, "--out", folder / "out"]
 
 

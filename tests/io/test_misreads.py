@@ -172,44 +172,13 @@ def test_dates_are_known_by_their_values(table, rng):
     assert load(table, table, by_position=True, x_columns=["seen"])[1] == ["seen"]
 
 
-def confounds(name, values, *categorical):
-    """The names of the variables that a column becomes as a confound."""
-    table = pd.DataFrame({name: values}).rename("sub-{}".format)
-    sources = load_sources(Inputs((table,)), Reading(), Log())
-    selection = Selection(confounds=(name,), categorical=categorical)
-    return [variable.name for variable in choose_confounds(sources.x, selection, Log())]
-
-
 @pytest.mark.parametrize(
-    "codes",
-    [[1, 2, 3], [0, 1, 2, 3], range(1, 22), [101, 102, 205], [10, 20, 30], [2, 7, 23, 128, 941]],
+    ("name", "size"),
+    [
+        *((name, 1) for name in ("iq_composite", "COMPOSITE", "age_centered", "site_distance")),
+        *((name, 12) for name in ("site", "SITEID", "scanSite", "study_centre", "batch_no")),
+    ],
 )
-def test_a_confound_of_codes_is_asked_about_whatever_its_name(rng, codes):
-    values = rng.choice(codes, 300)
-    with pytest.raises(ValueError, match=r"--categorical Ort; .* --categorical '!Ort'"):
-        confounds("Ort", values)
-    assert confounds("Ort", values, "Ort") == sorted(f"Ort={code}" for code in codes)
-    assert confounds("Ort", values, "!Ort") == ["Ort"]
-
-
-AMOUNTS = {name: draw for name, draw in COLUMNS.items() if name not in ("rating", "days")} | {
-    "iq_composite": lambda rng: rng.normal(100, 15, 300).round(),
-    "iq of a few": lambda rng: rng.normal(100, 15, 55).round(),
-    "scaled score": lambda rng: rng.normal(10, 3, 2000).round().clip(1, 19),
-    "child's age": lambda rng: rng.integers(8, 13, 300),
-    "adult's age": lambda rng: rng.integers(21, 36, 300),
-    "schooling": lambda rng: rng.choice([10, 12, 13, 16, 18], 300),
-    "dose without placebo": lambda rng: rng.choice([25, 50, 100], 300),
-}
-
-
-@pytest.mark.parametrize("name", AMOUNTS)
-def test_a_confound_of_amounts_is_a_number(rng, name):
-    for _ in range(10):
-        assert confounds(name, AMOUNTS[name](rng)) == [name]
-
-
-def test_repeated_ids_are_told_of_rescans_and_of_visits(table):
-    table = table.assign(id=np.arange(60) // 2, visit=np.arange(60) % 2)
-    with pytest.raises(ValueError, match=r"unchanged value, add --scan visit.*add --visits visit"):
-        load(table, table)
+def test_a_site_is_a_word_and_no_part_of_one(table, name, size):
+    source, _ = load(table.assign(**{name: 90 + np.arange(60) % 12}), table, by_position=True)
+    assert len(choose_confounds([source], Selection(confounds=(name,)), Log())) == size

@@ -1,7 +1,6 @@
 """Which columns are covariates, responses and confounds."""
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +14,6 @@ from eivfit.io.log import Log
 from eivfit.io.messages import examples
 from eivfit.io.options import Selection
 from eivfit.io.sources import Source
-from eivfit.io.tables.codes import may_be_categories
 from eivfit.io.tables.identifiers import is_bookkeeping, named_like_id
 from eivfit.io.tables.positions import check_no_visits
 from eivfit.io.tables.table import Table, matching
@@ -31,16 +29,16 @@ _WHOLE_BRAIN = re.compile(
     r"|(.*[ _.-])?Whole_(hippocamp\w+|amygdala|thalamus|brainstem)|whole[ _.](left|right)",
     re.IGNORECASE,
 )
+_SITE = re.compile(  # as the last word of a name, unlike iq_composite and site_distance
+    r"((?<![A-Za-z])|(?=[A-Z][a-z]))"
+    r"(?i:(site|scanner|center|centre|batch)[ _.-]?(id|no|nr|num|number|code)?)$"
+)
 # Only its name tells a workbook's count of days from a measurement.
 _DATE = re.compile(r"(?i:(^|[ _.-])((scan|exam|visit|birth)?date|dob)($|[ _.-]))|[a-z]Date$")
-_TOTAL = "a whole-brain summary; name it to use it"
-_NOT = "!"  # before a name in --categorical: its numbers are amounts
 
 
 def pick(pattern: str, sources: Sequence[Source], option: str) -> list[str]:
     """The columns that a name or pattern picks; none is an error."""
-    if option == "--categorical":
-        pattern = pattern.removeprefix(_NOT)
     if any(source.table.has(pattern) for source in sources):
         return [pattern]
     names = list(dict.fromkeys(name for source in sources for name in source.table.names))
@@ -112,7 +110,17 @@ def choose_confounds(sources: Sequence[Source], selection: Selection, log: Log) 
         table = sources[file].table
         if name == sources[file].id_column:
             raise ValueError(f"--confounds names the ID column {name!r}")
-        variables += _variables(table, name, file, _is_coded(table, name, selection, log))
+        coded = _variables(table, name, file, name in _picked(table, selection.categorical))
+        values = np.unique(table.column(name)[np.isfinite(table.column(name))])
+        if len(coded) == 1 and len(values) > 2 and (values % 1 == 0).all():
+            if named_like_id(name) or _SITE.search(name):
+                coded = indicators(table, name, file)
+                log.note(f"The confound {name} was taken as {len(coded)} categories.")
+            elif len(values) <= 10 or np.array_equal(values, np.arange(len(values)) + 1):
+                log.note(
+                    f"The confound {name} was taken as a number; for codes, use --categorical."
+                )
+        variables += coded
     return variables
 
 
@@ -120,28 +128,7 @@ def first_having(name: str, sources: Sequence[Source]) -> int:
     return next(file for file, source in enumerate(sources) if source.table.has(name))
 
 
-def _is_coded(table: Table, name: str, selection: Selection, log: Log) -> bool:
-    """Whether a confound's numbers stand for categories. Where they may, the user must say."""
-    amounts = [p.removeprefix(_NOT) for p in selection.categorical if p.startswith(_NOT)]
-    if name in _picked(table, amounts):
-        return False
-    if name in _picked(table, selection.categorical) or table.is_text(name):
-        return True
-    values = table.column(name)[np.isfinite(table.column(name))]
-    if len(levels := np.unique(values)) < 3 or (levels % 1).any():
-        return False
-    if named_like_id(name):
-        log.note(f"The confound {name} was taken as {len(levels)} categories.")
-        return True
-    if may_be_categories(values):
-        raise ValueError(
-            f"{table.source}: the confound {name!r} holds {examples(map(int, levels))}. If these "
-            f"are codes, as of sites, add --categorical {shlex.quote(name)}; if they are amounts, "
-            f"add --categorical {shlex.quote(_NOT + name)}"
-        )
-    if len(levels) <= 10 or levels[0] == 1:
-        log.note(f"The confound {name} was taken as a number; for codes, use --categorical.")
-    return False
+_TOTAL = "a whole-brain summary; name it to use it"
 
 
 def _doubt(table: Table, name: str) -> str | None:

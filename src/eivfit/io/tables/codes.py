@@ -1,4 +1,4 @@
-"""Numbers that are codes: for missing values, named by the user or suspected, and for sites."""
+"""Codes for missing values: those that the user names, and those that look like one."""
 
 import shlex
 from collections.abc import Collection, Iterator, Sequence
@@ -61,23 +61,6 @@ def measurements(
                     f"value. If so, add --missing {options}; if not, add --not-missing {options}"
                 )
         yield block, values
-
-
-def may_be_categories(values: Array) -> bool:
-    """Whether whole numbers are spread as the codes of sites are, and ages or counts are not."""
-    levels, counts = np.unique(values.astype(int), return_counts=True)
-    usual = np.median(counts)
-    score = len(levels) >= 10 and (usual < 5 or counts[0] + counts[-1] < usual)  # rare at its ends
-    if levels[0] < 0 or usual < 2 or score:
-        return False
-    if levels[0] == 0:  # counts thin out, and doses skip
-        return bool(levels[-1] == len(levels) - 1 and 4 * counts[-1] > counts.max())
-    if (step := np.gcd.reduce(levels)) > 1:
-        return bool(levels[-1] == step * len(levels))
-    numbered = levels[0] % 100 == 1 or (levels[0] % 10 == 1 and len(levels) < 10)
-    low, high = np.quantile(values, [0.25, 0.75], method="nearest")
-    # An amount that repeats takes most of the values between its quartiles.
-    return bool(numbered or 2 * np.count_nonzero((levels >= low) & (levels <= high)) < high - low)
 
 
 def _scope(code: str, table: Table) -> tuple[set[str], str, float]:

@@ -1,216 +1,177 @@
 """A study's findings in plain words."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from eivfit.io.messages import count
+from eivfit.report.study.found import found_cells, found_clusters, found_tests, has_finding, leading
 from eivfit.report.study.numbers import listed, probability
-from eivfit.report.study.wording import Side, effect_in_words, pair
-from eivfit.study.effects.checks import Removal
+from eivfit.report.study.sides import Side
+from eivfit.report.study.wording import Statement, Wording
 from eivfit.study.effects.estimates import LEVEL, Estimates
-from eivfit.study.effects.findings import Findings
-from eivfit.study.record import StudyRecord
+
+AT_THE_RATE = "at a false discovery rate of 5%"
 
 
-@dataclass(frozen=True)
-class Statement:
-    headline: str
-    detail: str  # a line for each paragraph
+def findings_in_words(words: Wording) -> list[Statement]:
+    """A statement for each tested term, those with findings first. The first is the title."""
+    findings = words.study.findings
+    marginal = sorted(findings.marginal, key=lambda e: (not has_finding(e), not _diffuse(e)))
+    return [
+        *((_found if has_finding(e) else _not_found)(e, words) for e in marginal),
+        *(_jointly(e, words) for e in findings.joint if has_finding(e)),
+        *_between_sites(words),
+    ]
 
 
-def findings_in_words(study: StudyRecord) -> list[Statement]:
-    """The first statement is the report's title."""
-    findings, (x, y) = study.analysis.findings, Side.both(study)
-    corrected, groups = study.analysis.methods.noisy, study.spec.groups
-    within = f" within each {groups}" if findings.within_groups else ""
-    statements = []
-    if found := [estimates for estimates in findings.kinds if estimates.n_found]:
-        statements.append(_found(findings, found[0], x, y, corrected, within))
-        if found[0].kind == "marginal" and len(x.names) > 1:
-            statements.append(_jointly(findings.joint, x, y, corrected))
-    elif findings.associated:
-        statements.append(_diffuse(findings, x, y, within))
-    elif findings.only_locally:
-        statements.append(_local(findings, x, y, groups))
-    elif only_between_groups(findings):
-        statements.append(_between(findings, x, y, groups))
-        return [*statements, _nothing(findings, x, y, corrected, " among the people of one group")]
-    else:
-        statements.append(_nothing(findings, x, y, corrected, within))
-    if findings.between is not None and (findings.between.found & ~findings.marginal.found).any():
-        statements.append(_between(findings, x, y, groups))
-    return statements + _fragile(findings, study.analysis.checks.removals, x, y)
+def tally(estimates: Estimates) -> str:
+    """How many tests, effects and clusters were found."""
+    parts, tested = [], estimates.n_tested
+    if len(tests := estimates.tests) > 1:
+        parts.append(f"{len(found_tests(estimates)):,} of {len(tests):,} tests of the whole term")
+    elif len(tests):
+        return f"The test of the whole term gives {probability(tests['p'].iloc[0])}."
+    if tested > 1:
+        parts.append(f"{estimates.n_found:,} of {tested:,} effects")
+        positive = np.count_nonzero(estimates["estimate"][estimates.found] > 0)
+        if 0 < positive < estimates.n_found:
+            parts[-1] += f" ({positive:,} positive, {estimates.n_found - positive:,} negative)"
+    text = f"Found {AT_THE_RATE}: {listed(parts)}." if parts else ""
+    if estimates.clusters is None:
+        return text
+    sizes = found_clusters(estimates)["size"]
+    holding = f", holding {count(sizes.sum(), 'effect')}" if len(sizes) else ""
+    singly = text.replace("Found", "Found one by one,")
+    return f"Found at a family-wise 5%: {count(len(sizes), 'cluster')}{holding}. {singly}"
 
 
-def only_between_groups(findings: Findings) -> bool:
-    return (
-        not (findings.associated or findings.only_locally)
-        and findings.between is not None
-        and findings.between.n_found > 0
-    )
+def _found(estimates: Estimates, words: Wording) -> Statement:
+    lines = [f"{tally(estimates)} {_overall(estimates)}".strip()]
+    if estimates.n_tested:
+        lead = "The clearest effect" if estimates.n_tested > 1 else "The effect"
+        lines.insert(0, f"{lead} is {words.sentence(leading(estimates, 1)[0])}")
+    return Statement(_scoped(_claim(estimates, words), estimates), "\n".join(filter(None, lines)))
 
 
-def _association(estimates: Estimates, x: Side, y: Side) -> str:
-    """Which covariates go with which responses, and in which direction."""
-    covariates, responses = estimates.covariates, estimates.responses
-    subject, target = x.few(covariates), y.few(responses)
-    verb = "goes" if len(covariates) == 1 and subject else "go"
-    higher_target = f"higher {target or 'values of ' + y.share(responses)}"
+def _claim(estimates: Estimates, words: Wording) -> str:
+    """Which covariates go with which responses. It has a direction only if every finding has it."""
+    x, y, found = words.x, words.y, found_cells(estimates)
+    rows, responses = estimates.rows, estimates.responses
+    if clusters := len(found_clusters(estimates)):
+        rows, responses = (np.flatnonzero(found.any(axis)) for axis in (1, 0))
+    labels = estimates.labels.iloc[rows]
+    if whole_term := len(tests := found_tests(estimates)):
+        labels, responses = tests, tests["response"].unique()
+    names = [
+        x.variables[variable].column if variable >= 0 else term
+        for variable, term in zip(labels["variable"], labels["term"], strict=True)
+    ]
+    subject = _some(x, list(dict.fromkeys(names)), len(x.columns), clusters)
+    target = _some(y, [y.names[j] for j in responses], len(y.names), clusters)
+    where = f", in {count(clusters, 'cluster')}" if clusters else ""
+    if moderators := _moderators(estimates, words):
+        return f"The effect of {subject} on {target} depends on {moderators}{where}"
+    verb, signs = "goes" if len(set(names)) == 1 else "go", np.sign(estimates["estimate"][found])
+    if not labels["main"].all():
+        return f"The term {words.term(estimates)} is associated with {target}{where}"
+    states = [x.state(variable) for variable in labels["variable"][:100] if variable >= 0]
+    if whole_term or (any(states) and len(labels) > 1):
+        return f"{subject} {verb} with {target}{where}"
+    if len(set(signs)) > 1:
+        return f"{subject} {verb} with {target}{where}, in both directions"
+    direction = "higher" if signs[0] > 0 else "lower"
+    subject = words.covariate(labels.iloc[0]) if any(states) else f"Higher {_values(subject)}"
     if len(responses) == 1 and (state := y.state(responses[0])):
-        higher_target = f"a higher chance of {state}"
-    found, positive = estimates.found[covariates], estimates.estimate[covariates] > 0
-    rising, falling = (found & positive).sum(axis=1), (found & ~positive).sum(axis=1)
-
-    minority = min(rising.sum(), falling.sum())
-    if minority > LEVEL * found.sum():  # more than might be false
-        if subject and not (rising * falling).any() and not any(map(x.state, covariates)):
-            up, down = (x.names[covariates[counts.argmax()]] for counts in (rising, falling))
-            return f"Higher {up} and lower {down} go with {higher_target}"
-        subject, target = subject or _capital(x.share(covariates)), target or y.share(responses)
-        return f"{subject} {verb} with {target}, in some cases positively and in others negatively"
-
-    subject = f"Higher {subject or 'values of ' + x.share(covariates)}"
-    if len(covariates) == 1 and (state := x.state(covariates[0])):
-        subject = state
-    if falling.sum() > rising.sum():
-        return f"{subject} {verb} with {higher_target.replace('higher', 'lower', 1)}"
-    return f"{subject} {verb} with {higher_target}"
+        return f"{subject} {verb} with a {direction} chance of {state}{where}"
+    return f"{subject} {verb} with {direction} {_values(target)}{where}"
 
 
-def _found(
-    findings: Findings, estimates: Estimates, x: Side, y: Side, corrected: bool, within: str
-) -> Statement:
-    held = ", with the other covariates held fixed" if estimates.kind == "joint" else ""
-    strongest = effect_in_words(estimates.strongest(1)[0], x, y, corrected)
-    detail = f"The {'clearest ' if estimates.n_found > 1 else ''}effect: {strongest}"
-    if estimates.n_tested > 1:
-        detail += f"\n{_tally(estimates, x, y)} The overall test gives {_overall(findings)}."
-    covariates, responses = estimates.covariates, estimates.responses
-    named = estimates.found[np.ix_(covariates, responses)]
-    some = ""
-    if x.few(covariates) and y.few(responses) and not named.all():
-        some = f", in {named.sum()} of these {named.size} pairs"
-    headline = f"{_association(estimates, x, y)}{some}{held}{',' + within if within else ''}."
-    return Statement(headline, detail)
+def _some(side: Side, names: Sequence[str], total: int, clusters: int = 0) -> str:
+    """One or two names, or else how many. Voxels have no names worth a headline."""
+    if len(names) <= 2 and not side.voxelwise:
+        return listed(names)
+    plural = "places in the images" if side.voxelwise else f"{side.noun}s"
+    share = "all" if len(names) == total else f"{len(names):,} of the"
+    return f"{share} {total:,} {plural}"
 
 
-def _tally(estimates: Estimates, x: Side, y: Side) -> str:
-    positive = np.count_nonzero(estimates.estimate[estimates.found] > 0)
-    text = (
-        f"Of {estimates.n_tested:,} effects, {estimates.n_found:,} "
-        f"{'is' if estimates.n_found == 1 else 'are'} found at a false discovery rate of 5%"
+def _values(some: str) -> str:
+    return f"values of {some}" if some.endswith(("covariates", "responses", "images")) else some
+
+
+def _moderators(estimates: Estimates, words: Wording) -> str:
+    """What an interaction multiplies the tested variable by."""
+    label = estimates.family.removesuffix(estimates.question.scope).strip()
+    (term,) = (term for term in words.study.formula.terms if term.label == label)
+    others = [name for name in term.names if name not in estimates.question.models.tested]
+    return listed(others) if others or (others := term.names[1:]) else ""
+
+
+def _not_found(estimates: Estimates, words: Wording) -> Statement:
+    x, y, term = words.x.whole, words.y.whole, estimates.family.split()[0]
+    if not estimates.n_tested and not len(estimates.tests):
+        headline = f"No effect of {words.term(estimates)} can be estimated."
+        return Statement(headline, " ".join(estimates.messages))
+    scope = estimates.question.scope
+    term = words.term(estimates).removesuffix(f", {scope}")
+    unit = "single effect" if estimates.clusters is None else "cluster"
+    if _diffuse(estimates):
+        headline = f"{term} and {y} are associated, but no {unit} stands out"
+    elif moderators := _moderators(estimates, words):
+        headline = f"The effect of {x} on {y} was not found to depend on {moderators}"
+    else:
+        headline = f"No association between {term} and {y} was found"
+    detail = f"{tally(estimates)} {_overall(estimates)}".strip()
+    if estimates.n_tested == 1:
+        detail = f"The estimate is {words.sentence(estimates.strongest(1)[0])}"
+    return Statement(_scoped(headline, estimates), detail)
+
+
+def _diffuse(estimates: Estimates) -> bool:
+    return estimates.n_tested > 1 and estimates.overall_p <= LEVEL
+
+
+def _scoped(headline: str, estimates: Estimates) -> str:
+    return ", ".join(filter(None, [headline, estimates.question.scope])) + "."
+
+
+def _overall(estimates: Estimates) -> str:
+    if estimates.n_tested < 2:
+        return ""
+    text, permutations = probability(estimates.overall_p), estimates.permutations
+    if estimates.overall_p <= min(1.001 / (permutations + 1), LEVEL):
+        text += f", the least that {permutations:,} permutations allow"
+    return f"The overall test gives {text}."
+
+
+def _jointly(estimates: Estimates, words: Wording) -> Statement:
+    claim = _claim(estimates, words)
+    if claim.startswith(("Higher ", "The effect of ", "The term ")):
+        claim = claim[0].lower() + claim[1:]
+    headline = _scoped(f"With the other covariates held fixed, {claim}", estimates)
+    return Statement(headline, f"{tally(estimates)} {dependence(estimates)}".strip())
+
+
+def dependence(estimates: Estimates) -> str:
+    if not estimates.n_dependent:
+        return ""
+    return (
+        f"For {count(estimates.n_dependent, 'other effect')} the answer depends on how the "
+        "errors correlate, which a reliability does not say."
     )
-    if 0 < positive < estimates.n_found:
-        text += f": {positive:,} positive and {estimates.n_found - positive:,} negative"
-    for side, which in [(x, estimates.covariates), (y, estimates.responses)]:
-        if not (side.few(which) or side.voxelwise):
-            text += f". The {side.noun}s, clearest first: {side.examples(which)}"
-    return text + "."
 
 
-def _jointly(joint: Estimates, x: Side, y: Side, corrected: bool) -> Statement:
-    untested = int(np.isnan(joint.p).all(axis=1).sum())
-    caveat = f" For {count(untested, 'covariate')} the data cannot tell." if untested else ""
-    if not joint.n_found and 2 * untested > len(x.names):
-        return Statement(
-            "The data cannot say which covariate an effect belongs to.",
-            "The covariates are too many for these people, too alike or too noisy to estimate "
-            "one's effect with the others held fixed.",
+def only_between_sites(words: Wording) -> int:
+    between, within = words.study.between, words.study.findings.marginal[0]
+    return 0 if between is None else int(np.sum(between.found & ~within.found))
+
+
+def _between_sites(words: Wording) -> Iterator[Statement]:
+    if pairs := only_between_sites(words):
+        yield Statement(
+            f"Some associations are seen only between sites ({words.study.spec.site_column}).",
+            f"For {count(pairs, 'pair')} of a covariate and a response, the sites' means go "
+            "together (between_groups.csv), but no effect is found within sites. That says little "
+            "about people: anything in which the sites differ, such as a scanner, can cause it.",
         )
-    if not joint.n_found:
-        return Statement(
-            "No covariate stands out once the others are held fixed.",
-            f"Correlated covariates can share an association, so that none has it alone.{caveat}",
-        )
-    covariates = joint.covariates
-    subject = x.few(covariates) or x.share(covariates)
-    verb = "has an effect" if len(covariates) == 1 else "have effects"
-    lead = "The clearest:" if joint.n_found > 1 else "Then"
-    detail = f"{lead} {effect_in_words(joint.strongest(1)[0], x, y, corrected)}"
-    if not (x.few(covariates) or x.voxelwise):
-        detail = f"They are {x.examples(covariates)}. {detail}"
-    return Statement(f"With the other covariates held fixed, {subject} {verb}.", detail + caveat)
-
-
-def _diffuse(findings: Findings, x: Side, y: Side, within: str) -> Statement:
-    return Statement(
-        f"{x.whole} and {y.whole} are associated{within}, but no single effect stands out.",
-        f"The overall test gives {_overall(findings)}. Of {findings.marginal.n_tested:,} effects, "
-        "none is clear enough to be found at a false discovery rate of 5%. Many small "
-        "effects give this result, and so do few people or groups.",
-    )
-
-
-def _local(findings: Findings, x: Side, y: Side, groups: str | None) -> Statement:
-    assert findings.local_p is not None
-    return Statement(
-        f"{x.whole} and {y.whole} are associated within these groups ({groups}), but that was not "
-        "shown to hold across groups.",
-        "With each person as an observation, the overall test gives "
-        f"{probability(findings.local_p)}. With each group as one, as in every interval and test "
-        f"below, it gives {_overall(findings)} and no effect is found. The groups may be too few, "
-        f"or the effects may differ between them. For the effects in these groups alone, give "
-        f"{groups} to --confounds in place of --groups.",
-    )
-
-
-def _nothing(findings: Findings, x: Side, y: Side, corrected: bool, within: str) -> Statement:
-    headline = f"No association between {x.whole} and {y.whole} was found{within}."
-    marginal = findings.marginal
-    if not marginal.n_tested:
-        return Statement(f"No effect can be estimated{within}.", " ".join(marginal.messages))
-    estimate = effect_in_words(marginal.strongest(1)[0], x, y, corrected)
-    caution = "This does not show that there is none: the intervals say how large it could be."
-    if marginal.n_tested == 1:
-        headline = f"No clear association between {x.whole} and {y.whole} was found{within}."
-        return Statement(headline, f"The estimate: {estimate} {caution}")
-    return Statement(
-        headline,
-        f"The overall test gives {_overall(findings)}, and none of the {marginal.n_tested:,} "
-        f"effects is found at a false discovery rate of 5%. {caution}",
-    )
-
-
-def _between(findings: Findings, x: Side, y: Side, groups: str | None) -> Statement:
-    assert findings.between is not None
-    only = int(np.sum(findings.between.found & ~findings.marginal.found))
-    headline = f"Some associations are seen only between groups ({groups})."
-    if only_between_groups(findings):
-        headline = f"{x.whole} and {y.whole} go together only between groups ({groups})."
-    return Statement(
-        headline,
-        f"For {count(only, 'pair')} of a covariate and a response, the groups' means go together, "
-        "but no effect is found among the people of one group. That is no finding about people: "
-        "anything else in which the groups differ, such as a scanner, can cause it.",
-    )
-
-
-def _fragile(findings: Findings, removals: list[Removal], x: Side, y: Side) -> list[Statement]:
-    """A warning, if the report's title hangs on one person."""
-    leading = next((e.strongest(1)[0] for e in findings.kinds if e.n_found), None)
-    if leading is None and removals:
-        first = removals[0]
-        detail = (
-            f"Without {first.person}, {pair(first.effect, x, y)} would be found "
-            f"({probability(first.p)}). Check that person's data."
-        )
-        return [Statement("One person may hide an effect.", detail)]
-    people = [r.person for r in removals if r.effect == leading and not r.found]
-    if not people:
-        return []
-    who = people[0] if len(people) == 1 else f"any one of {listed(people)}"
-    detail = f"Without {who}, the clearest effect would not be found."
-    return [Statement("This is a borderline finding.", detail)]
-
-
-def _overall(findings: Findings) -> str:
-    p = findings.overall_p
-    text = probability(p)
-    if p <= min(1.001 / (findings.permutations + 1), LEVEL):
-        text += f", the least that {findings.permutations:,} permutations allow"
-    return text
-
-
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]

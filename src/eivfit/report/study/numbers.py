@@ -24,15 +24,16 @@ def _magnitude(value: float) -> int:
     return math.floor(math.log10(abs(value))) if value else 0
 
 
-def with_interval(estimate: float, lower: float, upper: float) -> tuple[str, str]:
+def with_interval(
+    estimate: float, lower: float, upper: float, coarsest: float = math.inf
+) -> tuple[str, str]:
     """An estimate and its interval, rounded alike."""
     resolution = max((upper - lower) / 2, 1e-6 * abs(estimate))
     if not math.isfinite(resolution):
         one_sided = math.isfinite(lower) or math.isfinite(upper)
         return number(estimate), f"{number(lower)} to {number(upper)}" if one_sided else "unbounded"
-    return number(
-        estimate, resolution
-    ), f"{number(lower, resolution)} to {number(upper, resolution)}"
+    middle, low, high = (number(v, min(resolution, coarsest)) for v in (estimate, lower, upper))
+    return middle, f"{low} to {high}"
 
 
 def decimal(value: float, signed: bool = False) -> str:

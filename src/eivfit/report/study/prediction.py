@@ -1,23 +1,56 @@
 """How well a study's model predicts new people, in plain words."""
 
-from eivfit.report.study.answer import Statement
-from eivfit.report.study.correction import shares_errors
+from dataclasses import asdict
+from typing import Any
+
 from eivfit.report.study.numbers import decimal, listed
-from eivfit.report.study.wording import Side
+from eivfit.report.study.sides import Side
+from eivfit.report.study.wording import Statement
 from eivfit.selection.ensemble import STRUCTURES
-from eivfit.study.analysis import Analysis
+from eivfit.study.prediction.analysis import Prediction
 from eivfit.study.prediction.methods import CONFOUNDS, PLUG_IN, RIDGE, UNCORRECTED
 from eivfit.study.prediction.scores import Score
 from eivfit.study.record import StudyRecord
 
 SMALLEST_GAIN = 0.005  # in R²: less is no gain, however sure
 MINOR_WEIGHT = 0.05
+TUNED = ("alpha", "ridge", "eigen_floor", "rank")
 
 
 def prediction_in_words(study: StudyRecord) -> list[Statement]:
-    analysis = study.analysis
-    statements = [_accuracy(study), *_two_level(study), *_correction(analysis), _ridge(analysis)]
-    return statements + _favoured(analysis)
+    prediction = study.prediction
+    statements = [
+        _accuracy(study),
+        *_two_level(study),
+        *_correction(prediction),
+        _ridge(prediction),
+    ]
+    return statements + _favoured(prediction)
+
+
+def prediction_summary(prediction: Prediction) -> dict[str, Any]:
+    """Its part of summary.json. An ensemble has weights in place of penalties and a rank."""
+    comparison, estimator = prediction.comparison, prediction.estimator
+    kinds = {"held_out": comparison.held_out, "cross_replicate": comparison.cross_replicate}
+    return {
+        "scores": {
+            kind: scores
+            and [{"method": m, **asdict(s), "verdict": gain_verdict(s)} for m, s in scores.items()]
+            for kind, scores in kinds.items()
+        },
+        "partial_r2": {k: v for k, v in asdict(comparison.partial).items() if k.startswith("r2")},
+        "two_level": [
+            {"response": prediction.cohort.y_names[found.response], **asdict(found.model)}
+            for found in prediction.classifications
+        ],
+        "fit": {
+            **{name: getattr(estimator, f"{name}_", None) for name in TUNED},
+            "floored_directions": getattr(estimator, "n_floored_", 0),
+            "favoured": prediction.favoured,
+            "classical_distance": prediction.classical_distance,
+            "folds": comparison.fold.max(),
+        },
+    }
 
 
 def verdict(value: float, low: float, high: float) -> str:
@@ -43,42 +76,38 @@ def _gain(score: Score) -> str:
 
 
 def _accuracy(study: StudyRecord) -> Statement:
-    analysis, (x, y) = study.analysis, Side.both(study)
-    comparison, findings = analysis.comparison, analysis.findings
-    partial, who = comparison.partial, "groups" if analysis.prepared.grouped else "people"
+    prediction, (x, y) = study.prediction, Side.both(study)
+    comparison, findings = prediction.comparison, study.findings
+    partial, who = comparison.partial, "groups" if prediction.prepared.grouped else "people"
     detail = f"In {who} that the model had not seen, R² is {_r2(partial)}."
     variance = f"the variance of {y.whole}"
-    if analysis.methods.confounded:
+    if prediction.methods.confounded:
         variance += " that the confounds leave"
         inside = " within each group" if comparison.within_groups else ""
         detail = (
             f"In {who} that the model had not seen, the partial R²{inside} is {_r2(partial)}. "
             f"Of all the variance, the confounds alone predict an R² of "
             f"{decimal(comparison.held_out[CONFOUNDS].r2)}, and with {x.whole} "
-            f"{decimal(comparison.held_out[analysis.methods.main].r2)}."
+            f"{decimal(comparison.held_out[prediction.methods.main].r2)}."
         )
     if verdict(partial.r2, partial.r2_low, partial.r2_high) != "gain":
-        if findings.associated or findings.only_locally:
+        if findings.associated:
             return Statement(
                 f"An association was found, though a gain in predicting {y.whole} was not shown.",
                 f"{detail} Prediction asks more than a test "
                 "does: an effect can be real, yet small or confined to a few responses.",
             )
-        beyond = " beyond the confounds" if analysis.methods.confounded else ""
+        beyond = " beyond the confounds" if prediction.methods.confounded else ""
         headline = f"{x.whole} was not shown to predict {y.whole}{beyond}."
         return Statement(headline, detail)
-    if findings.within_groups and not comparison.within_groups:
-        detail += " This counts differences between the groups' means as well as between people."
-        if not (findings.associated or findings.only_locally):
-            return Statement("The model may predict only how the groups differ.", detail)
     return Statement(f"{x.whole} predicts {partial.r2:.1%} of {variance}.", detail)
 
 
 def _two_level(study: StudyRecord) -> list[Statement]:
     """For the first two-level response; the report's table has the others."""
-    if not study.analysis.classifications:
+    if not study.prediction.classifications:
         return []
-    first, (_, y) = study.analysis.classifications[0], Side.both(study)
+    first, (_, y) = study.prediction.classifications[0], Side.both(study)
     model, variable = first.model, y.variables[first.response]
     detail = (
         f"Its 95% interval is {model.auc_low:.2f} to {model.auc_high:.2f}, and the balanced "
@@ -96,8 +125,8 @@ def _two_level(study: StudyRecord) -> list[Statement]:
     return [Statement(headline, detail)]
 
 
-def _correction(analysis: Analysis) -> list[Statement]:
-    methods, comparison = analysis.methods, analysis.comparison
+def _correction(prediction: Prediction) -> list[Statement]:
+    methods, comparison = prediction.methods, prediction.comparison
     if UNCORRECTED not in comparison.held_out:
         return []
     score = comparison.held_out[UNCORRECTED]
@@ -125,9 +154,9 @@ def _headline(score: Score, action: str) -> str:
     }[gain_verdict(score)]
 
 
-def _ridge(analysis: Analysis) -> Statement:
+def _ridge(prediction: Prediction) -> Statement:
     """Where the two scores disagree, the headline gives both."""
-    scores, crossed = analysis.comparison.held_out, analysis.comparison.cross_replicate
+    scores, crossed = prediction.comparison.held_out, prediction.comparison.cross_replicate
     score, outcome = scores[RIDGE], gain_verdict(scores[RIDGE])
     words = {"gain": "a gain over", "no gain": "no gain over", "loss": "a loss against"}
     headline = f"{words[outcome].capitalize()} ridge regression."
@@ -137,19 +166,19 @@ def _ridge(analysis: Analysis) -> Statement:
             f"where the scans' errors cancel, {words[other]} it."
         )
     detail = f"Ridge reaches an R² of {decimal(score.r2)}; the difference is {_gain(score)}."
-    if shares_errors(analysis) and outcome == "loss":
+    if _shares_errors(prediction) and outcome == "loss":
         detail += " Ridge also predicts the error that Y shares with X, which this model removes."
     if PLUG_IN in scores:
         detail += f" The plug-in estimator reaches {decimal(scores[PLUG_IN].r2)}."
     return Statement(headline, detail)
 
 
-def _favoured(analysis: Analysis) -> list[Statement]:
-    if not analysis.favoured or analysis.model.effect.coefficients.size == 1:
+def _favoured(prediction: Prediction) -> list[Statement]:
+    if not prediction.favoured or prediction.model.effect.coefficients.size == 1:
         return []
-    if not analysis.model.effect.coefficients.any():
+    if not prediction.model.effect.coefficients.any():
         return [Statement("The model does not use X.", "No fit predicted better than none.")]
-    weights = sorted(analysis.favoured.items(), key=lambda item: -item[1])
+    weights = sorted(prediction.favoured.items(), key=lambda item: -item[1])
     best, most = weights[0]
     shares = [f"{w:.0%} on {STRUCTURES[name]}" for name, w in weights if w >= MINOR_WEIGHT]
     headline = f"For prediction, the data favoured {STRUCTURES[best]}."
@@ -165,3 +194,8 @@ def _favoured(analysis: Analysis) -> list[Statement]:
             "The weights are no test: kinds that predict alike can trade them.",
         )
     ]
+
+
+def _shares_errors(prediction: Prediction) -> bool:
+    noise = prediction.prepared.noise
+    return noise is not None and noise.cross is not None and bool(noise.cross.any())

@@ -1,142 +1,147 @@
 """A study's results as plain data, for summary.json and the report."""
 
-import json
+import math
 from collections.abc import Sequence
-from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from eivfit.report.study.answer import Statement, findings_in_words
-from eivfit.report.study.correction import correction_in_words, growth
-from eivfit.report.study.prediction import gain_verdict, prediction_in_words
-from eivfit.study.analysis import Analysis
+from eivfit.report.study.answer import findings_in_words
+from eivfit.report.study.cautions import cautions, growth
+from eivfit.report.study.found import found_clusters, found_tests
+from eivfit.report.study.wording import Statement, Wording
 from eivfit.study.cohort import Cohort
-from eivfit.study.effects.findings import Findings
-from eivfit.study.prediction.scores import Scores
+from eivfit.study.effects.estimates import Estimates
 from eivfit.study.record import StudyRecord
-
-TUNED = ("alpha", "ridge", "eigen_floor", "rank")
 
 
 def answer(study: StudyRecord) -> list[Statement]:
-    """All that the report says in words: the findings, the correction, then the prediction."""
-    return [*findings_in_words(study), correction_in_words(study), *prediction_in_words(study)]
+    """All that the report says in words: the findings, the cautions, then any prediction."""
+    words = Wording(study)
+    statements = [*findings_in_words(words), *cautions(words)]
+    if study.has_prediction:
+        from eivfit.report.study.prediction import prediction_in_words
+
+        statements += prediction_in_words(study)
+    return statements
 
 
 def summarise(study: StudyRecord, files: Sequence[str] = ()) -> dict[str, Any]:
-    analysis, spec, sources, log = study.analysis, study.spec, study.sources, study.log
-    cohort, comparison = analysis.cohort, analysis.comparison
-    return {
+    log, components, table = study.log, study.findings.components, study.reliabilities
+    summary: dict[str, Any] = {
         "eivfit": {"version": version("eivfit"), "files": list(files)},
-        "answer": [asdict(statement) for statement in answer(study)],
-        "effects": _effects(analysis),
-        "scores": {
-            "held_out": _scores(comparison.held_out),
-            "cross_replicate": _scores(comparison.cross_replicate),
-        },
-        "partial_r2": {
-            "r2": comparison.partial.r2,
-            "r2_low": comparison.partial.r2_low,
-            "r2_high": comparison.partial.r2_high,
-        },
-        "two_level": [
-            {"response": cohort.y_names[found.response], **asdict(found.model)}
-            for found in analysis.classifications
+        "answer": [statement._asdict() for statement in answer(study)],
+        "effects": _effects(study),
+        "data": _data(study),
+        "fit": {"growth": growth(study.findings.marginal[0])},
+        "components": [
+            {"share": share, "p": p}
+            for share, p in (
+                zip(components.share, components.pvalues, strict=False) if components else ()
+            )
         ],
-        "data": {
-            "people": cohort.people,
-            "scans": len(cohort.subjects),
-            "rescanned": cohort.rescanned,
-            "groups": int(cohort.units.max()) + 1 if spec.groups else None,
-            "covariates": len(cohort.x_variables),
-            "responses": len(cohort.y_variables),
-            "confounds": list(dict.fromkeys(v.column for v in cohort.confound_variables)),
-            "missing_x": float(cohort.missing_shares[0].mean()),
-            "missing_y": float(cohort.missing_shares[1].mean()),
-            "people_with_gaps": sorted(set(cohort.subjects[cohort.has_missing])),
-            "gap_contrasts": _gap_contrasts(cohort),
-        },
-        "fit": _fit(analysis),
-        "components": _components(analysis.findings),
         "reliability": None
-        if analysis.reliability is None
-        else json.loads(pd.Series(analysis.reliability, cohort.x_names).to_json()),
+        if table is None
+        else table[table["role"] != "response"].set_index("covariate")["reliability"].to_dict(),
         "tables": [
             {"role": role, "file": s.table.source, "rows": len(s.subjects), "id": s.id_column}
-            for role, listed in sources.items()
+            for role, listed in study.sources.items()
             for s in listed
         ],
         "dropped": log.dropped_by_reason(),
         "unused_columns": log.unused,
         "notes": log.notes,
-        "options": spec.given(),
+        "options": study.spec.given(),
         "seed": study.seed,
     }
+    if study.has_prediction:
+        from eivfit.report.study.prediction import prediction_summary
+
+        more = prediction_summary(study.prediction)
+        summary |= more | {"fit": summary["fit"] | more["fit"]}
+    return _plain(summary)
 
 
-def _scores(table: Scores | None) -> list[dict] | None:
-    if table is None:
-        return None
-    return [
-        {"method": name, **asdict(row), "verdict": gain_verdict(row)} for name, row in table.items()
-    ]
+def _plain(value: Any) -> Any:
+    """As JSON has it, with null for a number that is not finite."""
+    if isinstance(value, dict):
+        return {name: _plain(own) for name, own in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(own) for own in value]
+    value = value.item() if isinstance(value, np.generic | np.ndarray) else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _effects(analysis: Analysis) -> dict[str, Any]:
-    findings, removals = analysis.findings, analysis.checks.removals
-    families = {"marginal": findings.marginal, "joint": findings.joint, "between": findings.between}
+def _effects(study: StudyRecord) -> dict[str, Any]:
+    findings, checks = study.findings, study.checks
+    kinds = {
+        kind: [e for e in findings.written if e.kind == kind] for kind in ("marginal", "joint")
+    }
+    kinds |= {"between": [study.between]} if study.between else {}
+    counts = {kind: _counts(families) for kind, families in kinds.items()}
+    counts["joint"]["messages"] += filter(None, [findings.obstacle])
     return {
-        "overall_p": findings.overall_p,
-        "local_p": findings.local_p,
-        "permutations": findings.permutations,
-        "within_groups": findings.within_groups,
-        **{
-            name: {"tested": e.n_tested, "found": e.n_found, "messages": list(e.messages)}
-            for name, e in families.items()
-            if e is not None
-        },
-        "decisive_people": list(dict.fromkeys(removal.person for removal in removals)),
+        "overall_p": findings.marginal[0].overall_p,
+        "permutations": findings.marginal[0].permutations,
+        "within_groups": study.people.sites is not None,
+        **counts,
+        "terms": [
+            {"term": e.family, "kind": e.kind, "overall_p": e.overall_p, **_counts([e])}
+            for e in findings.families
+        ],
+        "decisive_people": list(dict.fromkeys(removal.person for removal in checks.removals)),
+        "failed_rescans": list(dict.fromkeys(own.person for own in checks.failed_rescans)),
     }
 
 
-def _fit(analysis: Analysis) -> dict[str, Any]:
-    """An ensemble has weights in place of penalties and a rank."""
-    tuned = {name: getattr(analysis.estimator, f"{name}_", None) for name in TUNED}
+def _counts(families: Sequence[Estimates]) -> dict[str, Any]:
     return {
-        **{name: None if v is None else np.asarray(v).item() for name, v in tuned.items()},
-        "floored_directions": int(getattr(analysis.estimator, "n_floored_", 0)),
-        "favoured": analysis.favoured,
-        "growth": growth(analysis.findings.marginal),
-        "classical_distance": analysis.classical_distance,
-        "folds": int(analysis.comparison.fold.max()),
+        "tested": sum(e.n_tested for e in families),
+        "found": sum(e.n_found for e in families),
+        "tests_found": sum(len(found_tests(e)) for e in families),
+        "clusters_found": sum(len(found_clusters(e)) for e in families),
+        "messages": [message for e in families for message in e.messages],
     }
 
 
-def _components(findings: Findings) -> list[dict[str, float]]:
-    if (components := findings.components) is None:
-        return []
-    pairs = zip(components.share, components.pvalues, strict=False)  # one more may have failed
-    return [{"share": float(share), "p": float(p)} for share, p in pairs]
+def _data(study: StudyRecord) -> dict[str, Any]:
+    cohort, spec, sites = study.cohort, study.spec, study.people.sites
+    return {
+        "people": cohort.people,
+        "scans": len(cohort.subjects),
+        "rescanned": 0 if spec.visits else cohort.rescanned,
+        "visits": len(cohort.subjects) if spec.visits else None,
+        "groups": cohort.units.max() + 1 if spec.groups else None,
+        "sites": None if sites is None else sites.max() + 1,
+        "covariates": len(cohort.x_variables),
+        "responses": len(cohort.y_variables),
+        "confounds": list(dict.fromkeys(v.column for v in cohort.confound_variables)),
+        "missing_x": cohort.missing_shares[0].mean(),
+        "missing_y": cohort.missing_shares[1].mean(),
+        "people_with_gaps": sorted(set(cohort.subjects[_incomplete(cohort)])),
+        "gap_contrasts": _gap_contrasts(cohort),
+    }
+
+
+def _incomplete(cohort: Cohort) -> np.ndarray:
+    return cohort.has_missing | np.isnan(cohort.confounds).any(axis=1)
 
 
 def _gap_contrasts(cohort: Cohort) -> list[dict[str, Any]]:
     """The confounds, or the one response, in which people with missing values clearly differ."""
-    incomplete = cohort.person_sums(cohort.has_missing) > 0
-    names, columns = [v.name for v in cohort.confound_variables], list(cohort.confounds.T)
+    incomplete = cohort.person_sums(_incomplete(cohort)) > 0
+    columns = dict(
+        zip((v.name for v in cohort.confound_variables), cohort.confounds.T, strict=True)
+    )
     if len(cohort.y_names) == 1:
-        names, columns = names + cohort.y_names, [*columns, cohort.y[:, 0]]
+        columns[cohort.y_names[0]] = cohort.y[:, 0]
     contrasts = []
-    for name, column in (
-        zip(names, columns, strict=True) if 3 <= incomplete.sum() < len(incomplete) else ()
-    ):
-        values = column[cohort.starts]
-        ours, others = values[incomplete], values[~incomplete]
-        error = values.std() * np.sqrt(1 / len(ours) + 1 / len(others))
-        if abs(ours.mean() - others.mean()) > 3 * error:
-            contrasts.append(
-                {"name": name, "with": ours.mean().item(), "without": others.mean().item()}
-            )
+    for name, column in columns.items():
+        seen = ~np.isnan(values := column[cohort.starts])
+        ours, others = values[seen & incomplete], values[seen & ~incomplete]
+        if len(ours) >= 3 and len(others):
+            error = values[seen].std() * np.sqrt(1 / len(ours) + 1 / len(others))
+            if abs(ours.mean() - others.mean()) > 3 * error:
+                contrasts.append({"name": name, "with": ours.mean(), "without": others.mean()})
     return contrasts

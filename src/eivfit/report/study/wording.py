@@ -1,146 +1,115 @@
-"""How a report names a study's variables, and says what one effect is."""
+"""How a report names an effect, and says how large it is."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from eivfit.arrays import Array
-from eivfit.io.space import Space
-from eivfit.io.variables import Variable
-from eivfit.report.study.numbers import listed, number, probability, with_interval
-from eivfit.study.cohort import has_two_levels
-from eivfit.study.effects.estimates import Effect
+from eivfit.arrays import Array, has_two_levels
+from eivfit.report.study.numbers import number, probability, with_interval
+from eivfit.report.study.sides import Side
+from eivfit.study.effects.estimates import Effect, Estimates
 from eivfit.study.record import StudyRecord
 
-
-@dataclass(frozen=True, eq=False)
-class Side:
-    """The covariates, or the responses."""
-
-    letter: str
-    noun: str
-    names: list[str]
-    variables: Sequence[Variable]
-    values: Array
-    missing_shares: Array
-    sd: Array  # after confounds
-    spaces: list[Space]
-
-    @classmethod
-    def both(cls, study: StudyRecord) -> tuple[Self, Self]:
-        cohort, people = study.analysis.cohort, study.analysis.prepared
-        x_spaces, y_spaces = (
-            [source.table.space for source in sources if source.table.space]
-            for sources in (study.sources.x, study.sources.y)
-        )
-        return (
-            cls(
-                "X",
-                "covariate",
-                people.x_names,
-                cohort.x_variables,
-                cohort.x,
-                cohort.missing_shares[0],
-                people.x_sd,
-                x_spaces,
-            ),
-            cls(
-                "Y",
-                "response",
-                people.y_names,
-                cohort.y_variables,
-                cohort.y,
-                cohort.missing_shares[1],
-                people.y_sd,
-                y_spaces,
-            ),
-        )
-
-    @property
-    def voxelwise(self) -> bool:
-        return any(space.voxelwise for space in self.spaces)
-
-    @property
-    def whole(self) -> str:
-        """X or Y, unless there is only one variable to name."""
-        return self.variables[0].column if len(self.names) == 1 else self.letter
-
-    def save_maps(self, maps: Array, titles: Sequence[str], stem: Path, outside: float = 0) -> None:
-        """Write `maps` (titles × variables) in the form of each image or matrix of this side."""
-        for space in self.spaces:
-            space.save(np.nan_to_num(maps, nan=outside), self.names, titles, stem, outside)
-
-    def name(self, index: int) -> str:
-        name = self.names[index]
-        for space in self.spaces:
-            if space.voxelwise and name in space.columns:
-                return f"the image at {space.place(space.columns.index(name))}"
-        return name
-
-    def levels(self, index: int) -> tuple[str, str] | None:
-        """For a variable whose one unit is the step between two states: the lower and higher."""
-        variable, values = self.variables[index], self.values[:, [index]]
-        if variable.level is not None:
-            others = [level for level in variable.levels if level != variable.level]
-            return others[0] if len(others) == 1 else f"not {variable.level}", variable.level
-        low, high = np.nanmin(values), np.nanmax(values)
-        if high - low == 1 and has_two_levels(values)[0] and not self.spaces:
-            return f"{low:g}", f"{high:g}"
-        return None
-
-    def state(self, index: int) -> str | None:
-        """The higher of a two-level variable's states, as in "sex = male"."""
-        levels = self.levels(index)
-        return f"{self.variables[index].column} = {levels[1]}" if levels else None
-
-    def few(self, indices: Array) -> str | None:
-        """The names of one or two variables; voxels have none worth a headline."""
-        if len(indices) > 2 or self.voxelwise:
-            return None
-        return listed([self.names[index] for index in sorted(indices)])
-
-    def share(self, indices: Array) -> str:
-        plural = "places in the images" if self.voxelwise else f"{self.noun}s"
-        if len(indices) == len(self.names):
-            return f"all {len(indices):,} {plural}"
-        return f"{len(indices):,} of the {len(self.names):,} {plural}"
-
-    def examples(self, indices: Array, most: int = 4) -> str:
-        return listed([self.name(index) for index in indices[:most]], len(indices))
+ENDS = ("", "_lower", "_upper")
+LIMITS = ("estimate", "lower", "upper")
 
 
-def pair(effect: Effect, x: Side, y: Side) -> str:
-    return f"{x.name(effect.covariate)} → {y.name(effect.response)}"
+class Statement(NamedTuple):
+    headline: str
+    detail: str  # a line for each paragraph
 
 
-def effect_in_words(effect: Effect, x: Side, y: Side, corrected: bool) -> str:
-    """Its direction and size and interval in the data's units, before and after correction."""
-    i, j = effect.covariate, effect.response
-    subject, step, unit, scale = y.name(j), f"for each unit of {x.name(i)}", "", 1.0
-    if levels := x.levels(i):
-        other = levels[0]
-        if effect.kind == "joint" and x.variables[i].level is not None:
-            other = x.variables[i].levels[0]
-        step = f"where {x.variables[i].column} is {levels[1]} than where it is {other}"
-    if state := y.state(j):
-        subject, unit, scale = f"the chance of {state}", " percentage points", 100.0
-        if not levels:  # a whole unit may be far more than any two people differ by
-            step = f"for each {number(x.sd[i])} (one standard deviation) of {x.name(i)}"
-            scale *= x.sd[i]
+class Scale(NamedTuple):
+    """A standardised size: `values` holds the estimates, and their lower and upper limits."""
 
-    scale *= -1 if effect.estimate < 0 else 1
-    lower, upper = sorted([scale * effect.lower, scale * effect.upper])
-    size, interval = with_interval(scale * effect.estimate, lower, upper)
-    direction = "higher" if scale > 0 else "lower"
-    text = (
-        f"{subject} is {size}{unit} {direction} {step} "
-        f"(95% interval {interval}; {probability(effect.q, 'q')})"
-    )
-    if corrected and not np.isclose(effect.estimate, effect.uncorrected, atol=0):
-        text += (
-            f". Before correction it was {number(scale * effect.uncorrected, (upper - lower) / 2)}"
-        )
-    return text + "."
+    name: str
+    values: Array  # effects × 3
+    null: float  # 1 for a ratio, and else 0
+
+    def texts(self) -> list[tuple[str, str]]:
+        return [with_interval(size, low, high, 0.1) for size, low, high in self.values]
+
+
+class Wording:
+    def __init__(self, study: StudyRecord) -> None:
+        self.study, (self.x, self.y) = study, Side.both(study)
+        self.family = study.findings.marginal[0].question.regression.family
+        self.corrected = bool(study.errors.said.noisy.any())
+
+    def covariate(self, label: pd.Series) -> str:
+        """As in "dx = autism vs control × age"."""
+        name, variable = str(label["covariate"]), label["variable"]
+        before, own, after = name.partition(self.x.names[variable] if variable >= 0 else name)
+        if variable < 0:
+            return own.replace(":", " × ")
+        own = self.x.state(variable) or self.x.place(variable)
+        if (levels := self.x.levels(variable)) and pd.isna(label["against"]):
+            own += f" vs {levels[0]}"
+        return before.replace(":", " × ") + own + after.replace(":", " × ")
+
+    def pair(self, effect: Effect) -> str:
+        return f"{self.covariate(effect.label)} → {self.y.place(effect.response)}"
+
+    def term(self, estimates: Estimates) -> str:
+        """A family's term, as in "dx × age, within people"."""
+        scope = estimates.question.scope
+        factors = estimates.family.removesuffix(scope).strip().split(":")
+        named = " × ".join(self.x.whole if factor == "X" else factor for factor in factors)
+        return f"{named}, {scope}" if scope else named
+
+    def steps(self, estimates: Estimates, rows: Array) -> Array:
+        """The step between a covariate's two values, or else its true standard deviation."""
+        variables = estimates.labels["variable"].to_numpy()[rows]
+        own = self.x.values[:, variables]
+        ranges, sd = np.fmax.reduce(own) - np.fmin.reduce(own), self.study.findings.x_sd[variables]
+        return np.where(variables < 0, 1, np.where(has_two_levels(own), ranges, sd))
+
+    def scale(self, effects: Sequence[Effect]) -> Scale:
+        """The size that suits all these effects of one family."""
+        if self.family:
+            rows = np.array([effect.row for effect in effects])
+            logs = np.array([[effect[end] for end in LIMITS] for effect in effects])
+            with np.errstate(over="ignore"):
+                ratios = np.exp(logs * self.steps(effects[0].estimates, rows)[:, None])
+            steps = {self._per_sd(effect) for effect in effects}
+            per = " for one s.d." if any(steps) else ""
+            return Scale(self.family.ratio + per + " or level" * (len(steps) > 1), ratios, 1)
+        of_groups = not np.isnan([effect["cohen_d"] for effect in effects]).any()
+        name, column = ("Cohen's d", "cohen_d") if of_groups else ("partial r", "partial_r")
+        return Scale(name, np.array([[e[column + end] for end in ENDS] for e in effects]), 0)
+
+    def sentence(self, effect: Effect) -> str:
+        """Its standardised size, and then what that is in the data's units."""
+        scale = self.scale([effect])
+        ((size, interval),) = scale.texts()
+        test = probability(effect["q"], "q" if effect.estimates.n_tested > 1 else "p")
+        if not np.isnan(effect["p_cluster"]) and effect["p_cluster"] < 1:
+            test = probability(effect["p_cluster"], "its cluster's family-wise p")
+        text = f"{self.pair(effect)}, with {scale.name} {size} (95% interval {interval}; {test})."
+        if self.family or not effect.label["main"] or not np.isfinite(effect["upper"]):
+            return text
+        return f"{text} {self._in_units(effect)}"
+
+    def _per_sd(self, effect: Effect) -> bool:
+        """Whether an effect's step is a standard deviation."""
+        return effect.label["variable"] >= 0 and not self.x.levels(effect.label["variable"])
+
+    def _in_units(self, effect: Effect) -> str:
+        step = times = self.steps(effect.estimates, np.array([effect.row])).item()
+        subject, unit, per = "the response", "", ""
+        if self.y.levels(effect.response):
+            values = self.y.values[:, effect.response]
+            subject, unit = f"the chance of {self.y.state(effect.response)}", " percentage points"
+            times *= 100 / (np.nanmax(values) - np.nanmin(values))
+        if self._per_sd(effect):
+            per = f" for each standard deviation ({number(step)}) of the covariate"
+        elif effect.label["variable"] < 0:
+            per = " for each unit of the covariate"
+        times *= np.sign(effect["estimate"])
+        reach = abs(times * (effect["upper"] - effect["lower"])) / 2
+        size, before = (number(times * effect[own], reach) for own in ("estimate", "uncorrected"))
+        direction = "higher" if effect["estimate"] > 0 else "lower"
+        earlier = f" ({before} before correcting for error)" if size != before else ""
+        return f"That is, {subject} is {size}{unit} {direction}{per}{earlier * self.corrected}."

@@ -1,0 +1,66 @@
+"""What a reader must know before trusting the title: single people, and the measurement error."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from eivfit.report.study.found import found_cells, has_finding, leading
+from eivfit.report.study.numbers import listed, probability, with_interval
+from eivfit.report.study.wording import LIMITS, Statement, Wording
+from eivfit.study.effects.checks import Removal
+from eivfit.study.effects.estimates import Estimates
+
+
+def cautions(words: Wording) -> Iterator[Statement]:
+    checks = words.study.checks
+    first = next((e for e in words.study.findings.marginal if has_finding(e)), None)
+    if failed := checks.failed_rescans:
+        people = listed(list(dict.fromkeys(removal.person for removal in failed)))
+        headline = f"The scans of {people} differ far more than other people's do."
+        yield Statement(headline, _without(failed[0], words))
+    clearest = leading(first, 1) if first else []
+    decisive = [r for r in checks.removals if r.found != r.effect.found]
+    if own := [r for r in decisive if r.effect in clearest or (not first and r.found)]:
+        role = "holds up the clearest finding" if own[0].effect.found else "may hide an effect"
+        yield Statement(f"One person, {own[0].person}, {role}.", _without(own[0], words))
+    elif first and first.clusters is None and set(clearest) & set(checks.borderline):
+        detail = "Leaving out one ordinary person can take it past the threshold."
+        yield Statement("The clearest finding is borderline.", detail)
+    if first:
+        yield from _correction(first, words)
+
+
+def growth(estimates: Estimates) -> float | None:
+    """The median of corrected over uncorrected slopes: of those found, if any were.
+
+    A slope whose interval is unbounded could be any size, and does not count.
+    """
+    chosen = found if (found := found_cells(estimates)).any() else ~np.isnan(estimates["p"])
+    after, before, lower, upper = (
+        estimates[name][chosen] for name in ("estimate", "uncorrected", "lower", "upper")
+    )
+    changed = (
+        np.isfinite(lower) & np.isfinite(upper) & (before != 0) & ~np.isclose(after, before, atol=0)
+    )
+    return float(np.median(after[changed] / before[changed])) if changed.any() else None
+
+
+def _without(removal: Removal, words: Wording) -> str:
+    before = with_interval(*(removal.effect[end] for end in LIMITS))
+    after = with_interval(removal.estimate, removal.lower, removal.upper)
+    return (
+        f"The slope of {words.pair(removal.effect)} is {before[0]} ({before[1]}). Without "
+        f"{removal.person} it is {after[0]} ({after[1]}; {probability(removal.p)}). "
+        "Check that person's data."
+    )
+
+
+def _correction(estimates: Estimates, words: Wording) -> Iterator[Statement]:
+    found = found_cells(estimates)
+    if not words.corrected:
+        return
+    if factor := growth(estimates):
+        slope = "the slope" if found.sum() == 1 else "the typical slope"
+        yield Statement(f"Correcting for measurement error multiplied {slope} by {factor:.2f}.", "")
+    elif found.any() and np.isinf(estimates["upper"][found] - estimates["lower"][found]).all():
+        yield Statement("The measurement error is too large to say how large the effects are.", "")

@@ -19,6 +19,14 @@ _EXAMPLES = r"""examples:
       --formula 'X * age + sex' --reference dx=control --out results
   eivfit fit X.csv 'maps/sub-*.nii.gz' --mask mask.nii.gz --out results
 """
+_PLAN = (
+    ("effect", float, "the correlation of the error-free covariate and response"),
+    ("people", int, "how many are studied"),
+    ("reliability", float, "the covariate's (default 1)"),
+    ("y-reliability", float, "the response's (default 1)"),
+    ("rescans", int, "how many are measured twice (default 0: the reliability is known)"),
+    ("tests", int, "how many effects are tested together (default 1)"),
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -79,6 +87,19 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("--exact", action="store_true", help="take the new X as free of error")
     _add_study_options(predict, PREDICT_OPTIONS)
 
+    plan = command("plan", _plan, "give the power and the interval's width for designs of a study")
+    for name, kind, meaning in _PLAN:
+        required = name in ("effect", "people")
+        plan.add_argument(
+            f"--{name}",
+            type=kind,
+            nargs="+",
+            required=required,
+            metavar="N" if kind is int else "R",
+            help=meaning,
+        )
+    plan.add_argument("--out", type=Path, metavar="DIR", help="a folder for the table and its plot")
+
     trace = command("trace", _trace, "say how a figure was made, and whether it is current")
     trace.add_argument("figure", type=Path, help="a PNG or PDF in figures/")
 
@@ -130,6 +151,18 @@ def _predict(options: argparse.Namespace) -> int:
     from eivfit.studies import run_prediction
 
     _print(*run_prediction(options.model, _study_options(options), options.out, options.exact))
+    return 0
+
+
+def _plan(options: argparse.Namespace) -> int:
+    from eivfit.planning import plan_study
+
+    names = (name.replace("-", "_") for name, _, _ in _PLAN)
+    plan = plan_study(**{name: own for name in names if (own := getattr(options, name))})
+    _print(repr(plan))
+    if options.out:
+        plan.save(options.out)
+        _print(f"The plot is {options.out / 'plan.png'}")
     return 0
 
 

@@ -171,7 +171,7 @@ def false_discovery_rates(p: Array) -> Array:
     return q.reshape(p.shape)
 
 
-def quantile(df: Array, level: float = LEVEL) -> Array:
+def quantile(df: Array, level: Array | float = LEVEL) -> Array:
     """Student's two-sided critical value."""
     return stdtrit(np.maximum(df, LEAST_DF), (1 + level) / 2)
 

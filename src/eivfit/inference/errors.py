@@ -170,10 +170,8 @@ class Rescans(Error):
         return ratio(products, self.seen[variables] @ self.y_seen[responses].T)
 
     def evidence(self, variables: Array, responses: Array) -> Evidence:
-        """The allowance is Bonett's (2006) for a variance of heavy-tailed data: m / (m − z)."""
         y = None if self.y_differences is None else self.y_differences[:, responses]
-        pooled = max(self.df / self.share, 1)
-        allowance = pooled / max(pooled - ndtri(0.975), 1)
+        allowance = float(bonett_allowance(self.df / self.share))
         x = self.covariance.factors[variables]
         return Evidence(x, y, self.subjects, True, np.sqrt(self.share), allowance)
 
@@ -319,6 +317,11 @@ class ModelErrors:
         return error.scale * (
             np.ones((len(products), 1)) if multipliers is None else multipliers[products]
         )
+
+
+def bonett_allowance(df: Array | float) -> Array:
+    """Bonett's (2006) factor for the 95% interval of a variance of heavy-tailed data."""
+    return np.maximum(df, 1) / np.maximum(df - ndtri(0.975), 1)
 
 
 def _compact(scale: Array) -> Array:

@@ -34,6 +34,7 @@ class Family:
     link: Callable[[Array], Array]
     mean: Callable[[Array], Array]
     third_cumulant: Callable[[Array], Array]  # over the variance, given the mean
+    bend: float  # minus that ratio's derivative by η, over twice the variance
 
     def responses(self, y: Array, names: Sequence[object]) -> Array:
         """Counts as they are; or 1 for the higher of two values, which is the event."""
@@ -75,6 +76,9 @@ FAMILIES = {
         lambda m: np.log(m / (1 - m)),
         expit,
         lambda m: 1 - 2 * m,
+        1.0,
     ),
-    "poisson": Family("poisson", "rate ratio", _corrected_score, 1.0, np.log, np.exp, np.ones_like),
+    "poisson": Family(
+        "poisson", "rate ratio", _corrected_score, 1.0, np.log, np.exp, np.ones_like, 0.0
+    ),
 }

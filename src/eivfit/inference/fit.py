@@ -9,7 +9,7 @@ from scipy.special import fdtrc, ndtri
 
 from eivfit.arrays import Array, ratio
 from eivfit.inference.effects import LEVEL, NOTHING, Effects, Variance
-from eivfit.inference.errors import CalibrationRows, Evidence
+from eivfit.inference.errors import CalibrationRows
 from eivfit.inference.sandwich import Residuals, Scores
 from eivfit.inference.sizes import Sizes
 
@@ -46,12 +46,16 @@ class Calibration:
                 own = own.times(ratio(value, own.value) + (own.value == 0))
             self.variance = own.plus(self.variance)
             for index, side in enumerate((-1, 1)):
-                stretch = _stretch(own.value, -side * total, size, evidence)
-                stretched[index] = own.times(stretch**2).plus(stretched[index])
+                more = stretch(
+                    own.value, -side * total, size, evidence.skewness, evidence.allowance
+                )
+                stretched[index] = own.times(more**2).plus(stretched[index])
         self.below, self.above = stretched
 
 
-def _stretch(variance: Array, correction: Array, size: Array, evidence: Evidence) -> Array:
+def stretch(
+    variance: Array, correction: Array, size: Array, skewness: float, allowance: Array | float
+) -> Array:
     """How far one side of a 95% interval reaches, over what a symmetric one would.
 
     An estimated variance is more often too small than too large. Bonett's (2006) interval for it is
@@ -59,8 +63,8 @@ def _stretch(variance: Array, correction: Array, size: Array, evidence: Evidence
     variance as far as l and e correlate, and that is by correction / √size.
     """
     normal, likeness = ndtri((1 + LEVEL) / 2), ratio(correction**2, size)
-    c = evidence.allowance**likeness
-    reach = normal * evidence.skewness * np.sqrt(variance) * ratio(correction, size)
+    c = allowance**likeness
+    reach = normal * skewness * np.sqrt(variance) * ratio(correction, size)
     reach = np.clip(reach, -normal, normal) + 1e-12
     return np.maximum(np.expm1(c * reach + np.log(c)) / reach, 0)
 

@@ -105,10 +105,13 @@ class Gaps:
     def _from_the_joint_model(self, errors: Sequence[Error]) -> Array | None:
         of_x, of_y, design = self.of_x, self.of_y, self.design
         wide = is_wide(of_x.values.shape)
-        joint = JointTable(Span.of(of_x.values).scores if wide else of_x.values, of_y.values)
+        varying = np.flatnonzero((of_x.sd > 0) | (of_x.lacking > 0) | (not of_x.sd.any()))
+        joint = JointTable(
+            Span.of(of_x.values).scores if wide else of_x.values[:, varying], of_y.values
+        )
         d1, basis = joint.X.shape[1], (design.span / design.root).tocsr()
         model = fit_gaussian(joint, d1, basis, design.weights).model
-        noise = None if wide else self._uneven_noise(errors, joint)
+        noise = None if wide else self._uneven_noise(errors, joint, varying)
         filled = np.empty(joint.shape)
         expected = IncompleteRows(joint).expect(replace(model, noise=noise), filled.__setitem__)
 
@@ -126,18 +129,26 @@ class Gaps:
         of_y.variances[incomplete] = np.diag(omega)[own]
         if wide:
             return None
-        self.cross = joint.to_responses(omega[:d1, d1:]) * np.outer(of_x.sd, of_y.sd)
-        of_x.values, of_x.added, of_x.variances = filled[:, :d1], added[:, :d1], np.diag(omega)[:d1]
-        return omega[:d1, :d1] * np.outer(of_x.sd, of_x.sd)
+        sd, matrix = of_x.sd[varying], np.zeros((len(of_x.sd),) * 2)
+        self.cross[varying] = joint.to_responses(omega[:d1, d1:]) * np.outer(sd, of_y.sd)
+        of_x.values[:, varying], of_x.added[:, varying] = (
+            filled[:, :d1],
+            added[: len(of_x.added), :d1],
+        )
+        of_x.variances[varying] = np.diag(omega)[:d1]
+        matrix[np.ix_(varying, varying)] = omega[:d1, :d1] * np.outer(sd, sd)
+        return matrix
 
-    def _uneven_noise(self, errors: Sequence[Error], joint: JointTable) -> RowNoise | None:
+    def _uneven_noise(
+        self, errors: Sequence[Error], joint: JointTable, variables: Array
+    ) -> RowNoise | None:
         """A filled value needs the error of its own row, and not that of the rows that have it."""
-        weights, x_sd, y_sd = self.design.weights, self.of_x.sd, self.of_y.sd
+        weights, x_sd, y_sd = self.design.weights, self.of_x.sd[variables], self.of_y.sd
         scale = sum((error.scale for error in errors), np.zeros(len(weights)))
         if not np.ptp(scale):
             return None
-        variables, responses = np.arange(len(x_sd))[None], np.arange(len(y_sd))
-        noise, cross = np.zeros((len(x_sd),) * 2), np.zeros(self.cross.shape)
+        variables, responses = variables[None], np.arange(len(y_sd))
+        noise, cross = np.zeros((len(x_sd),) * 2), np.zeros((len(x_sd), len(y_sd)))
         for error in errors:
             share, shared = (
                 weights @ error.scale / (weights @ scale),

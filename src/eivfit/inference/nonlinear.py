@@ -66,7 +66,11 @@ class Equation:
         (1993) adjustment is made for that rise alone, so that with no error nothing changes."""
         variance = self.family.terms(self.y, self.predictor(plain), 0.0).variance
         rise = np.minimum(correction.gains, LARGEST_GAIN) - 1
-        self.rise = np.vecmat(rise, correction.scores**2) * ratio(variance, np.average(variance, 1, self.weights, keepdims=True)) / self.weights
+        self.rise = (
+            np.vecmat(rise, correction.scores**2)
+            * ratio(variance, np.average(variance, 1, self.weights, keepdims=True))
+            / self.weights
+        )
 
     def predictor(self, solution: Array) -> Array:
         return (solution[:, None] @ self.columns)[:, 0] + self.offset
@@ -85,7 +89,7 @@ class Equation:
         if kappa is not None:
             mean = self.family.mean(np.minimum(eta, 200))
             total += np.matvec(z, self.rise * self.weights * self.family.third_cumulant(mean) / 2)
-            curvature = weighted * (1 + self.rise * (self.family.name == "logistic"))
+            curvature = weighted * (1 + self.rise * self.family.bend)
         jacobian = (z * curvature[:, None]) @ z.mT + 1e-13 * np.eye(z.shape[1])
         if kappa is not None:
             b, moved = terms.b * self.weights, pulled * (weighted * terms.drift)[:, None]
@@ -147,7 +151,9 @@ class FamilyFit(Fit):
         if correction.shares.any():
             kappa, calibrated = correction.kappa, self.plain.copy()
             equation.allow_for(correction, self.plain)
-            calibrated[:, :k] *= np.minimum(correction.gains, LARGEST_GAIN)  # regression calibration
+            calibrated[:, :k] *= np.minimum(
+                correction.gains, LARGEST_GAIN
+            )  # regression calibration
             self.solution, step = equation.solve(calibrated, kappa)
         self.rootless = unsettled(step) & ~self.separated
         self.coefficients, self.uncorrected = (

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from eivfit.arrays import Array, ratio
-from eivfit.inference.errors import Reliability, Rescans
+from eivfit.inference.errors import Reliability, Rescans, bonett_allowance
 from eivfit.inference.regression import Regression
 from eivfit.io.log import Log
 from eivfit.io.messages import examples
@@ -53,7 +53,7 @@ def _table(errors: StudyErrors, regression: Regression, names: Array, roles: Arr
         true = np.maximum(variances - times * in_rows, 0)
         return np.where(variances > 0, ratio(true, true + times * one), np.nan)
 
-    allowance = np.maximum(people, 3) / (np.maximum(people, 3) - z)
+    allowance = bonett_allowance(people - 1)
     reach = z * np.sqrt(allowance**2 * ratio(uncertainty, one**2) + 2 / errors.totals.df)
     lower, upper = (
         np.where(people > 0, reliability(total, allowance * np.exp(side * reach)), np.nan)

@@ -5,6 +5,7 @@ table. It is set to 1 there, so each column comes back as what multiplies its sy
 """
 
 import ast
+import re
 import warnings
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -129,7 +130,7 @@ class Coding:
     def __init__(
         self, formula: Formula, frame: pd.DataFrame, symbols: Collection[str] = ()
     ) -> None:
-        self.terms, self.symbols = formula.terms, symbols
+        self.terms, self.symbols, self._intercept = formula.terms, symbols, formula.has_intercept
         self._own = [term.symbols(symbols) for term in self.terms]
         self._spec: Any = formulaic.SimpleFormula([term.parsed for term in self.terms])
         self.columns = self.of(frame)
@@ -157,7 +158,11 @@ class Coding:
         self._spec, values, columns = matrix.model_spec, np.asarray(matrix, float).T, []
         for term, symbols in zip(self.terms, self._own, strict=True):
             gaps = np.any([missing[name] for name in term.names if name in missing], axis=0)
-            for index in self._spec.term_indices[term.parsed]:
+            # The columns of a natural spline add up to the intercept's.
+            spare = self._intercept and bool(
+                re.fullmatch(r"cr\((?!.*constraints)[^:]*", term.label)
+            )
+            for index in self._spec.term_indices[term.parsed][spare:]:
                 if not np.isfinite(values[index]).all():
                     row = frame.index[np.argmin(np.isfinite(values[index]))]
                     raise ValueError(f"the term {term.label} is not a finite number in row {row}")

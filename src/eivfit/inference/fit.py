@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import fdtrc, ndtri
 
 from eivfit.arrays import Array, ratio
+from eivfit.inference.clusters import Clusters
 from eivfit.inference.effects import LEVEL, NOTHING, Effects, Variance
 from eivfit.inference.errors import CalibrationRows
 from eivfit.inference.sandwich import Residuals, Scores
@@ -116,12 +117,7 @@ class Fit:
         sizes = np.sqrt(np.diagonal(gram, axis1=1, axis2=2))[:, None]
         whiten = ratio(axes.mT, np.sqrt(np.abs(values))[..., None] * sizes)
         plain, adjusted = whiten @ weights, whiten @ self.scores.weights[:, effects]
-        spread = np.zeros(len(gram))
-        for (_, one), (_, other) in zip(
-            *(clusters.products(w, w.mT) for w in (plain, adjusted)), strict=True
-        ):
-            spread += np.einsum("bgii,bgjj->b", one, other) + np.einsum("bgij,bgij->b", one, other)
-        df = np.maximum(ratio(np.array(q * (q + 1.0)), spread)[:, None] - q + 1, 1e-3)
+        df = np.maximum(_hotelling_df(plain, adjusted, clusters)[:, None] - q + 1, 1e-3)
         robust = fdtrc(q, df, _wald(estimate, self.covariance(effects)) * df / (q * (df + q - 1)))
 
         even = _with_variances(gram[:, None], self._of(Variance(self.effects.classical), effects))
@@ -139,6 +135,23 @@ class Fit:
     def _of(self, variance: Variance, effects: Array | slice) -> Array:
         """(batch, responses, effects), with 0 for an effect that is not identified."""
         return np.where(self.finite, variance.value, 0)[:, effects].mT
+
+
+def _hotelling_df(plain: Array, adjusted: Array, clusters: Clusters) -> Array:
+    """q (q + 1) over the summed variances of the entries of a whitened sandwich.
+
+    With A = Σ l lᵀ over a cluster, it brings (tr A)² + tr A² of its own. What pairs of clusters
+    bring is taken as in `Hat.df` for single rows, from the rise B in A when l is adjusted.
+    """
+    own, pairs, rises, squared_rises = np.zeros((4, len(plain)))
+    blocks = (clusters.products(weights, weights.mT) for weights in (plain, adjusted))
+    for (_, a), (_, b) in zip(*blocks, strict=True):
+        traces, rise = np.einsum("bgii->bg", a), np.einsum("bgii->bg", b := b - a)
+        own += np.vecdot(traces, traces) + np.einsum("bgij,bgij->b", a, a)
+        pairs += np.vecdot(traces, rise) + np.einsum("bgij,bgij->b", a, b)
+        rises, squared_rises = rises + rise.sum(axis=1), squared_rises + np.vecdot(rise, rise)
+    q = plain.shape[1]
+    return ratio(np.array(q * (q + 1.0)), own + np.minimum(pairs, 2 * (rises**2 - squared_rises)))
 
 
 def _products(scores: Array) -> Array:

@@ -36,7 +36,7 @@ def classify(cohort: Cohort, comparison: Comparison, confounded: bool) -> list[C
     first, found = cohort.starts, []
     for column, response in enumerate(comparison.two_level[:MOST_SCORED]):
         y = cohort.y[first, response]
-        if not has_two_levels(y):
+        if not has_two_levels(y[:, None])[0]:
             continue
         model = discrimination(y, comparison.predictions[first, response], cohort.units)
         alone = None

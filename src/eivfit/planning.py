@@ -100,10 +100,11 @@ def plan_study(
 
     Examples
     --------
+    >>> from eivfit import plan_study
     >>> plan_study(0.2, [200, 400], reliability=0.7).table[["people", "power"]].round(2)
        people  power
-    0     200   0.65
-    1     400   0.92
+    0     200   0.64
+    1     400   0.91
     """
     given = {
         "effect": effect,

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from eivfit.io.log import Log
-from eivfit.io.noise import read_covariance, read_reliabilities
+from eivfit.io.noise import read_covariance, read_statement
 from eivfit.io.options import Inputs, Reading, Selection
 from eivfit.io.sources import load_sources
 from eivfit.io.variables import Variable

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from eivfit.io.log import Log
-from eivfit.io.options import Inputs, Reading, Selection
+from eivfit.io.options import Inputs, Reading
 from eivfit.io.sources import load_sources
 from eivfit.study.assemble import assemble
 from eivfit.study.spec import StudySpec
@@ -47,6 +47,6 @@ def load():
     def load(x="X.csv", y="Y.csv", **options):
         spec, log = StudySpec.from_mapping({"x": x, "y": y, **options}), Log()
         sources = load_sources(Inputs.of(spec), Reading.of(spec), log)
-        return assemble(sources, Selection.of(spec), log), log
+        return assemble(sources, spec, log)[0], log
 
     return load

@@ -48,6 +48,9 @@ class CorrectedLogisticRegression(Unshrunk, ClassifierMixin, BaseEstimator):
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from scipy.special import expit
+    >>> from eivfit import CorrectedLogisticRegression
     >>> rng = np.random.default_rng(0)
     >>> x, error = rng.normal(size=(2, 50_000, 1))
     >>> ill = rng.random(50_000) < expit(np.log(3) * x[:, 0])

@@ -61,12 +61,15 @@ def regress(
 
     Examples
     --------
+    >>> import numpy as np, pandas as pd
+    >>> from eivfit import regress
     >>> rng = np.random.default_rng(0)
     >>> x, error, residual, age = rng.normal(size=(4, 20_000))
     >>> people = pd.DataFrame({"x": x + error / 2, "age": age, "y": x + 0.5 * x * age + residual})
     >>> fit = regress("y ~ x * age", people, reliability={"x": 0.8})
-    >>> fit.summary().set_index("covariate").loc["x:age", ["uncorrected", "estimate"]].tolist()  # doctest: +ELLIPSIS
-    [0.4..., 0.5...]
+    >>> row = fit.summary().set_index("covariate").loc["x:age"]
+    >>> print(round(row["uncorrected"], 1), round(row["estimate"], 1))
+    0.4 0.5
     """
     if family not in FAMILIES:
         raise ValueError(f"family must be one of {', '.join(FAMILIES)}; got {family!r}.")

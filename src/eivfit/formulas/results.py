@@ -46,6 +46,17 @@ class RegressionResult:
         The coefficients', as formulaic has them.
     messages : tuple of str
         Why some are not identified. Each is also a `NotIdentifiedWarning`.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd
+    >>> from eivfit import regress
+    >>> rng = np.random.default_rng(0)
+    >>> people = pd.DataFrame({"dx": rng.choice([*"abc"], 300), "y": rng.normal(size=300)})
+    >>> people["y"] += people["dx"] == "c"
+    >>> fit = regress("y ~ dx", people)
+    >>> fit.test("dx").p < 0.001, fit.test("`dx[T.c]` - `dx[T.b]` = 1").p < 0.05
+    (True, False)
     """
 
     def __init__(

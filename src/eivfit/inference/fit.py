@@ -140,18 +140,16 @@ class Fit:
 def _hotelling_df(plain: Array, adjusted: Array, clusters: Clusters) -> Array:
     """q (q + 1) over the summed variances of the entries of a whitened sandwich.
 
-    With A = Σ l lᵀ over a cluster, it brings (tr A)² + tr A² of its own. What pairs of clusters
-    bring is taken as in `Hat.df` for single rows, from the rise B in A when l is adjusted.
+    With A = Σ l lᵀ over a cluster, it brings (tr A)² + tr A² of its own. Its pairs with the others
+    are taken to add its leverage h times that, which is their sum to first order in h.
     """
-    own, pairs, rises, squared_rises = np.zeros((4, len(plain)))
-    blocks = (clusters.products(weights, weights.mT) for weights in (plain, adjusted))
-    for (_, a), (_, b) in zip(*blocks, strict=True):
-        traces, rise = np.einsum("bgii->bg", a), np.einsum("bgii->bg", b := b - a)
-        own += np.vecdot(traces, traces) + np.einsum("bgij,bgij->b", a, a)
-        pairs += np.vecdot(traces, rise) + np.einsum("bgij,bgij->b", a, b)
-        rises, squared_rises = rises + rise.sum(axis=1), squared_rises + np.vecdot(rise, rise)
-    q = plain.shape[1]
-    return ratio(np.array(q * (q + 1.0)), own + np.minimum(pairs, 2 * (rises**2 - squared_rises)))
+    spread, q = np.zeros(len(plain)), plain.shape[1]
+    raised = clusters.sums(np.sum(adjusted**2, axis=1), -1)
+    for numbers, own in clusters.products(plain, plain.mT):
+        traces = np.einsum("bgii->bg", own)
+        leverage = 1 - ratio(traces, raised[:, numbers])
+        spread += np.vecdot(traces**2 + np.einsum("bgij,bgij->bg", own, own), 1 + leverage)
+    return ratio(np.array(q * (q + 1.0)), spread)
 
 
 def _products(scores: Array) -> Array:

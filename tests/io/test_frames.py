@@ -7,10 +7,10 @@ from numpy.testing import assert_array_equal
 
 from eivfit.io.log import Log
 from eivfit.io.noise import read_covariance, read_statement
-from eivfit.io.options import Inputs, Reading, Selection
+from eivfit.io.options import Inputs, Reading
 from eivfit.io.sources import load_sources
-from eivfit.io.variables import Variable
 from eivfit.study.assemble import assemble
+from eivfit.study.spec import StudySpec
 
 
 @pytest.fixture
@@ -21,8 +21,8 @@ def people(rng):
 
 def load(x, y, participants=None, x_retest=None, **options):
     roles = {"x": x, "y": y, "participants": participants, "x_retest": x_retest}
-    inputs, log = Inputs(**{role: (d,) for role, d in roles.items() if d is not None}), Log()
-    return assemble(load_sources(inputs, Reading.of(options), log), Selection.of(options), log)
+    spec, log = StudySpec.from_mapping(roles | options), Log()
+    return assemble(load_sources(Inputs.of(spec), Reading.of(spec), log), spec, log)[0]
 
 
 @pytest.mark.parametrize(
@@ -76,15 +76,15 @@ def test_each_scan_has_its_noise_scale(people):
     assert_array_equal(cohort.noise_scale[cohort.scans == "1"], x["scale"][1:])
     assert_array_equal(cohort.noise_scale[cohort.scans == "2"], [5] * 20)
     with pytest.raises(ValueError, match=r"X, row 2, column 'scale'.*negative"):
-        load(x.assign(scale=-x["scale"]), people["u"], noise_scale="scale")
+        load(x.assign(scale=-x["scale"]), people["u"], noise_scale="scale", noise_variance=1)
 
 
 def test_every_input_row_is_accounted_for(people):
     x = people[["a"]].drop(["p01", "p02"])
     x.loc["Total"] = x.sum()
     y = people["u"].drop(["p01", "p02", "p03"])
-    about = people[["b"]].assign(b=people["b"].drop("p04"))
-    account = load(x, y, about, confounds=("b",)).account
+    about = (people[["b"]] > 0).astype(str).assign(b=lambda t: t["b"].drop("p04"))
+    account = load(x, y, about, sites="b").account
     assert len(account) == len(x) + len(y) + len(about)
     assert dict(account.query("status != 'used'")[["subject", "status"]].to_numpy()) == {
         "p01": "no scan: only in participants",
@@ -96,13 +96,13 @@ def test_every_input_row_is_accounted_for(people):
 
 
 def test_noise_is_matched_by_name_in_memory_too(people):
-    variables = [Variable(name, name, 0) for name in "ab"]
+    names = [*"ab"]
     for given in ({"b": 0.5, "a": 0.7}, pd.Series([0.5, 0.7], [*"ba"]), np.array([0.7, 0.5])):
-        assert_array_equal(read_reliabilities(given, variables), [0.7, 0.5])
+        assert_array_equal(read_statement([given], "reliability", names, 2).values, [0.7, 0.5])
     covariance = people.cov()
-    assert_array_equal(read_covariance(covariance[::-1], variables), covariance.iloc[:2, :2])
+    assert_array_equal(read_covariance(covariance[::-1], names, 2), covariance.iloc[:2, :2])
     with pytest.raises(ValueError, match="no covariance of a with a"):
-        read_covariance(covariance.mask(np.eye(4) > 0), variables)
+        read_covariance(covariance.mask(np.eye(4) > 0), names, 2)
 
 
 def test_a_retest_without_column_names_is_matched_by_position(people):

@@ -1,38 +1,27 @@
 """The statistics of a study, against literal definitions and known truth."""
 
-from dataclasses import replace
-
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_limits
 
-from eivfit.io.variables import Variable
-from eivfit.moments.covariance import FactorCovariance
-from eivfit.moments.noise import StatedNoise
+from eivfit import fit_study
 from eivfit.moments.replicates import cross_products
 from eivfit.moments.tables import Tables
-from eivfit.study import parallel
-from eivfit.study.analysis import Settings, analyse
-from eivfit.study.cohort import Cohort
+from eivfit.study.prediction import parallel
 from eivfit.study.prediction.folds import outer_splits
+from eivfit.study.prediction.prepare import prepare
 from eivfit.study.prediction.ridge import best_penalty, ridge, tuned_ridge
 from eivfit.study.prediction.scores import score_table
-from eivfit.study.prediction.noise import Errors
-from eivfit.study.prediction.prepare import prepare
 
 THETA = np.outer([1.0, -1.0, 0.5], [1.0, 2.0])
-RESCANS = Errors("rescans")
 
 
-def make(subjects, x, y, confounds, groups=None):
-    names = [
-        [Variable(f"{side}{j}", f"{side}{j}", 0) for j in range(values.shape[1])]
-        for side, values in [("x", x), ("y", y), ("c", confounds)]
-    ]
-    groups = subjects if groups is None else groups
-    return Cohort(subjects, np.full(len(x), ""), groups, x, y, confounds, *names)
+def table(subjects, **sides):
+    frame = pd.concat([pd.DataFrame(v).add_prefix(side) for side, v in sides.items()], axis=1)
+    return frame.set_axis(pd.Index([f"sub-{n:04}" for n in subjects], name="participant_id"))
 
 
 def rescanned(rng, people, theta=THETA):
@@ -43,11 +32,23 @@ def rescanned(rng, people, theta=THETA):
     person = np.repeat(np.arange(people), 1 + (np.arange(people) % 3 > 0))
     second = np.r_[False, np.diff(person) == 0][:, None]
     z = x[person] + rng.normal(size=(len(person), 3)) + 3 * second
-    return replace(make(person, z, y[person], age[person]), scans=second.ravel())
+    scans = table(person, x=z, y=y[person], c=age[person])
+    return scans.assign(scan=1 + second.ravel(), person=person)
 
 
-def run(cohort, errors, folds=3):
-    return analyse(cohort, errors, Settings(folds=folds))
+def study(scans, **options):
+    sides = {"x_columns": "x*", "y_columns": "y*", "permutations": 19}
+    sides |= {"confounds": "c*"} if "c0" in scans else {}
+    return fit_study(scans, scans, scan="scan" if "scan" in scans else None, **sides | options)
+
+
+def run(scans, folds=3, **options):
+    return study(scans, folds=folds, **options).prediction
+
+
+def prepared_for(scans, **options):
+    found = study(scans, **options)
+    return prepare(found.cohort, found.errors)
 
 
 @pytest.mark.parametrize("centre", [True, False])
@@ -82,18 +83,18 @@ def test_a_wide_ridge_is_the_same_in_the_span_of_its_rows(rng):
 
 def test_the_rows_without_confounds_keep_each_ones_error(rng):
     noise = rng.normal(size=(30, 2000))
-    cohort = make(np.arange(30), noise, noise[:, :1], rng.normal(size=(30, 10)))
-    stated = StatedNoise(FactorCovariance.independent(np.ones(2000)))
-    rows = (prepared := prepare(cohort, Errors("variance", stated))).independent_rows()
+    scans = table(range(30), x=noise, y=rng.normal(size=30), c=rng.normal(size=(30, 10)))
+    rows = (prepared := prepared_for(scans, noise_variance=1)).independent_rows()
     assert len(rows.x) == 19
-    assert_allclose(prepared.noise.variances * rows.noise_scale.mean(), np.mean(rows.x**2), 0.02)
+    assert_allclose(rows.noise_scale.mean(), np.mean(rows.x**2), 0.02)
+    # No error may exceed its covariate's whole variance.
+    assert_allclose(prepared.noise.covariance.variances, np.minimum(np.mean(rows.x**2, axis=0), 1))
 
 
 def test_the_cautious_error_is_the_lesser_of_the_two_ends_in_every_direction(rng):
     for width in (6, 90):
         x = (rng.normal(size=(50, width)) + rng.normal(size=(50, 1))) * rng.uniform(1, 9, width)
-        errors = Errors("reliability", StatedNoise(reliability=np.full(width, 0.8)))
-        noise = prepare(make(np.arange(50), x, x[:, :1], x[:, :0]), errors).noise
+        noise = prepared_for(table(range(50), x=x, y=x.sum(axis=1)), reliability=0.8).noise
         assert_allclose(noise.independent.variances, 0.2 * x.var(axis=0, ddof=1))
         standard = noise.covariance.scaled(1 / x.std(axis=0, ddof=1)).dense()
         values, axes = np.linalg.eigh(np.corrcoef(x.T))
@@ -121,33 +122,30 @@ def test_intervals_count_groups_and_not_their_members(rng):
 
 
 def test_nothing_about_a_fold_reaches_its_own_predictions(rng):
-    cohort = rescanned(rng, 45)
-    cohort.x[rng.uniform(size=cohort.x.shape) < 0.05] = np.nan
-    cohort = replace(cohort, groups=cohort.subjects // 5)
-    before = run(cohort, RESCANS, folds=2).comparison
-    assert all(len(set(before.fold[cohort.groups == group])) == 1 for group in range(9))
+    scans, x = rescanned(rng, 45), ["x0", "x1", "x2"]
+    scans[x] = scans[x].mask(rng.uniform(size=(len(scans), 3)) < 0.05)
+    scans["family"] = scans["person"] // 5
+    before = run(scans, folds=2, groups="family").comparison
+    assert all(len(set(before.fold[scans["family"] == group])) == 1 for group in range(9))
 
     # Spoil the fold's responses, and all else about all but one of its people.
     held = before.fold == 1
-    kept = cohort.subjects == cohort.subjects[held][-1]
-    for values, rows in [
-        (cohort.y, held),
-        (cohort.x, held & ~kept),
-        (cohort.confounds, held & ~kept),
-    ]:
-        values[rows] = values[rows] * 1.5 + 1
-    after = run(cohort, RESCANS, folds=2).comparison
+    kept = scans.index == scans.index[held][-1]
+    for columns, rows in [(["y0", "y1"], held), ([*x, "c0"], held & ~kept)]:
+        scans.loc[rows, columns] = scans.loc[rows, columns].to_numpy() * 1.5 + 1
+    after = run(scans, folds=2, groups="family").comparison
     assert_array_equal(after.predictions[kept], before.predictions[kept])
     assert not np.allclose(after.predictions[~held], before.predictions[~held])
 
 
 def test_rescans_undo_the_attenuation_and_the_comparison_shows_it(rng):
-    analysis = run(cohort := rescanned(rng, 1500), RESCANS)
+    found = study(rescanned(rng, 1500), folds=3)
+    analysis, cohort = found.prediction, found.cohort
     standard_errors = np.array([0.06, 0.12])  # of each response's slopes, over 40 samples
     assert np.all(np.abs(analysis.model.effect.coefficients - THETA) < 3 * standard_errors)
     assert np.abs(analysis.uncorrected / THETA).max() < 0.7
     assert_allclose(analysis.model.baseline.coefficients, 2, rtol=0.15)
-    assert_allclose(analysis.reliability, 1 / 2, atol=0.05)
+    assert_allclose(found.reliabilities["reliability_adjusted"], 1 / 2, atol=0.05)
     assert analysis.comparison.cross_replicate["uncorrected"].gain_low > 0.005
 
     # One scan has reliability 1/2 given the confound, so it earns half the clean effect.
@@ -160,7 +158,7 @@ def test_rescans_undo_the_attenuation_and_the_comparison_shows_it(rng):
 
 
 def test_a_confounded_null_shows_no_gain(rng):
-    comparison = run(rescanned(rng, 150, theta=0 * THETA), RESCANS).comparison
+    comparison = run(rescanned(rng, 150, theta=0 * THETA)).comparison
     assert comparison.held_out["confounds alone"].r2 > 0.8
     assert comparison.partial.r2_low <= 0
     assert comparison.partial_by_response["corrected"].max() < 0.02
@@ -168,27 +166,27 @@ def test_a_confounded_null_shows_no_gain(rng):
 
 def test_a_stated_error_has_no_cross_replicate_score(rng):
     x = rng.normal(size=(60, 3))
-    cohort = make(np.arange(60), x + 0.5 * rng.normal(size=x.shape), x @ THETA[:, :1], x[:, :0])
-    analysis = run(cohort, Errors("reliability", StatedNoise(reliability=np.full(3, 0.8))))
+    scans = table(range(60), x=x + 0.5 * rng.normal(size=x.shape), y=x @ THETA[:, :1])
+    analysis = run(scans, reliability=0.8)
     assert list(analysis.comparison.held_out) == ["corrected", "uncorrected", "ridge", "plug-in"]
     assert analysis.comparison.cross_replicate is None
 
 
 def test_the_two_sites_with_rescans_are_never_held_out_together(rng):
-    cohort = rescanned(rng, 80)
-    site = cohort.subjects // 20
+    scans = rescanned(rng, 80)
+    scans["site"] = scans["person"] // 20
     together = outer_splits(np.arange(80) // 20, 2, seed=0)[0][1] // 20
-    cohort = replace(cohort, groups=site).take(np.isin(site, together) | ~cohort.scans)
-    fold = run(cohort, RESCANS, folds=2).comparison.fold
-    assert set(fold[cohort.scans]) == {1, 2}
+    scans = scans[scans["site"].isin(together) | (scans["scan"] == 1)]
+    fold = run(scans, folds=2, groups="site", sites="none").comparison.fold
+    assert set(fold[scans["scan"] == 2]) == {1, 2}
 
 
 def test_threads_change_no_result(rng, monkeypatch):
-    cohort = rescanned(rng, 60)
-    alone = run(cohort, RESCANS)
+    scans = rescanned(rng, 60)
+    alone = run(scans)
     monkeypatch.setattr(parallel, "SMALL_BYTES", 0)
     with threadpool_limits(3):
-        together = run(cohort, RESCANS)
+        together = run(scans)
     assert_array_equal(together.comparison.predictions, alone.comparison.predictions)
     assert together.comparison.held_out == alone.comparison.held_out
 

@@ -5,9 +5,13 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from eivfit.io.noise import read_covariance, read_reliabilities, read_variances
+from eivfit.io.noise import read_covariance, read_statement
 
 pytestmark = pytest.mark.usefixtures("files")
+
+
+def stated(option, given, names, encoding=None):
+    return read_statement([given], option, names, len(names), encoding).values
 
 
 @pytest.fixture
@@ -112,21 +116,22 @@ def test_a_long_table_is_averaged_into_segments(people, save, load, rng):
 
 
 def test_stated_errors_are_matched_to_covariates_by_name(people, save, load):
-    variables = load()[0].x_variables
+    names = load()[0].x_names
     listed = pd.Series({"c": 0.3, "a": 0.1, "other": 0.9, "b": 0.2}, name="value")
-    assert_allclose(read_variances(save("v.csv", listed), variables), [0.1, 0.2, 0.3])
+    assert_allclose(stated("noise_variance", save("v.csv", listed), names), [0.1, 0.2, 0.3])
     save("r.csv", listed.reset_index().set_axis(range(1, 5)), quoting=2)  # as R's write.csv does
-    assert_allclose(read_reliabilities("r.csv", variables), [0.1, 0.2, 0.3])
+    assert_allclose(stated("reliability", "r.csv", names), [0.1, 0.2, 0.3])
     covariance = people[[*"abc"]].cov() / 4
     with_total = pd.concat([covariance, covariance.sum().to_frame("Total").T])
     for table in (covariance.loc[[*"cab"], [*"bca"]], with_total):
-        assert_allclose(read_covariance(save("c.csv", table), variables), covariance)
+        assert_allclose(read_covariance(save("c.csv", table), names, 3), covariance)
     np.save("c.npy", covariance)
-    assert_allclose(read_covariance("c.npy", variables), covariance)
-    with pytest.raises(ValueError, match=r"v.csv does not list b"):
-        read_reliabilities(save("v.csv", listed.drop("b")), variables)
-    with pytest.raises(ValueError, match="reliability of a, b, c is not in"):
-        read_reliabilities(save("v.csv", listed * 100), variables)
+    assert_allclose(read_covariance("c.npy", names, 3), covariance)
+    assert_allclose(
+        stated("reliability", save("v.csv", listed.drop("b")), names), [0.1, np.nan, 0.3]
+    )
+    with pytest.raises(ValueError, match="reliability of a, b, c is not above 0 and at most 1"):
+        stated("reliability", save("v.csv", listed * 100), names)
 
 
 @pytest.mark.parametrize("code", [-9, -1, 99, 88, 999])
@@ -193,6 +198,6 @@ def test_a_table_of_summaries_alone_is_used(people, save, load):
 
 
 def test_stated_errors_are_read_in_the_given_encoding(people, save, load):
-    variables = load(save("X.csv", people[["a"]].set_axis(["толщина"], axis=1)))[0].x_variables
+    names = load(save("X.csv", people[["a"]].set_axis(["толщина"], axis=1)))[0].x_names
     listed = save("r.csv", pd.Series({"толщина": 0.7}, name="value"), encoding="cp1251")
-    assert_allclose(read_reliabilities(listed, variables, "cp1251"), [0.7])
+    assert_allclose(stated("reliability", listed, names, "cp1251"), [0.7])

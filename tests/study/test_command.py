@@ -18,8 +18,7 @@ from eivfit.study import assemble
 
 pytestmark = pytest.mark.usefixtures("files")
 
-QUICK = ["--folds", "2", "--resamples", "1"]
-FIT = ["fit", "X.csv", "Y.csv", "--out", "out", *QUICK]
+FIT = ["fit", "X.csv", "Y.csv", "--out", "out", "--folds", "2"]
 ADJUST = ["--participants", "participants.tsv", "--confounds", "age", "site"]
 VERSION_1 = Path(__file__).parent / "model-v1.npz"
 

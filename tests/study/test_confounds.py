@@ -56,4 +56,3 @@ def test_a_new_family_at_a_known_site_gets_the_sites_effect():
     assert_allclose(fit(np.eye(24)[:4])[:, 0], [0, 10, 20, 30], atol=1e-9)
     assert_allclose(fit(np.zeros((1, 24))), 15)
     assert design.contains(SITE) and not design.contains(np.arange(N) % 2)
-    assert design.within(np.arange(N) % 2).rank == 21

@@ -21,7 +21,7 @@ MODELS = BrainModelAxis.from_surface(np.arange(20), 24, "cortex_left") + BrainMo
     np.ones((2, 2, 1)), "thalamus_left", AFFINE
 )
 SUFFIXES = {".nii.gz": ".nii.gz", ".shape.gii": ".func.gii", ".dscalar.nii": ".dscalar.nii"}
-FIT = ["fit", "--out", "out", "--folds", "2", "--resamples", "1"]
+FIT = ["fit", "--out", "out", "--folds", "2"]
 
 
 def write(name, values, affine=AFFINE):

@@ -90,7 +90,7 @@ def test_a_pooled_error_may_exceed_the_variance_of_a_fold_without_the_noisy_site
     measured = truth + 4 * (site == "B") * rng.normal(size=600)
     people = pd.DataFrame({"a": measured, "u": truth + rng.normal(size=600), "site": site})
     study = fit_study(
-        people["a"], people["u"], participants=people, groups="site", noise_variance=8
+        people["a"], people["u"], participants=people, groups="site", sites="none", noise_variance=8
     )
     assert np.isfinite(study.scores["r2"]).all()
 
@@ -98,7 +98,9 @@ def test_a_pooled_error_may_exceed_the_variance_of_a_fold_without_the_noisy_site
 def test_what_the_data_cannot_tell_is_noted(people):
     people.iloc[:20, 0] = people.iloc[20:, 1] = np.nan
     people["months"] = 12 * people["age"]
-    study = fit_study(people[[*X, "months"]], people[Y], participants=people, confounds="age")
+    study = fit_study(
+        people[[*X, "months"]], people[Y], participants=people, confounds="age", predict=True
+    )
     assert any("Nobody has both a and b" in note for note in study.notes)
     assert any("leave nothing of months" in note for note in study.notes)
     assert not study.coefficients.loc["months"].any()

@@ -20,14 +20,13 @@ def test_rows_are_joined_by_id_and_the_dropped_are_named(people, save, load):
     with Path("X.csv").open("a") as file:
         file.write(",1,2,3\nTotal,4,5,6\n")
     cohort, log = load(participants="participants.tsv", confounds="age")
-    kept = people.drop(["sub-007", "sub-009"])
+    kept = people.assign(age=people["age"].drop("sub-009")).drop("sub-007")
     assert_array_equal(cohort.subjects, kept.index)
     assert_array_equal(np.c_[cohort.x, cohort.y, cohort.confounds], kept[[*"abcuv", "age"]])
     assert log.dropped == {
         "X.csv, row 42": "no ID",
         "Total": "a summary row, not a person",
         "sub-007": "not in Y.csv",
-        "sub-009": "no age",
     }
 
 

@@ -6,9 +6,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from eivfit import fit_study
-from eivfit.study import analysis
 
 THETA = np.array([[1, 0.3], [0.5, -1], [0, 0.5]])
+MARGINAL = (0.7 * np.eye(3) + 0.3) @ THETA
 ERROR = 0.5  # one scan's variance. A covariate's is 1, after confounds
 
 KINDS = {
@@ -18,12 +18,6 @@ KINDS = {
     "groups": [None, "site", "family"],
     "sorted by": ["site", "u", "age"],
 }
-
-
-@pytest.fixture(autouse=True)
-def without_effects(monkeypatch):
-    """They have tests of their own, and their permutations take most of the time."""
-    monkeypatch.setattr(analysis, "_effects", lambda *_: (None, None))
 
 
 def designs(count):
@@ -86,11 +80,17 @@ def draw(rng, n, design):
         "variance": {"noise_variance": ERROR},
         "sites differ": {"noise_variance": ERROR},
         "scale": {"noise_variance": ERROR, "noise_scale": "scale"},
-        "reliability": {"reliability": 1 / (1 + ERROR), "error_correlation": 0},
+        "reliability": {
+            "reliability": 1 / (1 + ERROR),
+            "error_correlation": 0,
+            "reliability_of": "adjusted",
+        },
     }.get(noise, {"scan": "visit"})
     if "scan" in options:
         X["visit"] = np.array(["test", "retest", *"cdefgh"])[session]
     options |= {"confounds": confounds, "groups": design["groups"], "folds": 2}
+    if design["groups"] == "site":
+        options["sites"] = "site"
     if confounds or design["groups"] or noise == "scale":
         options["participants"] = people.drop(columns=[*"uv"])
     return X, people[[*"uv"]], options
@@ -98,23 +98,41 @@ def draw(rng, n, design):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("design", list(designs(18)))
-def test_the_coefficients_are_within_sampling_error_of_the_truth(rng, design):
+def test_effects_and_coefficients_are_within_sampling_error_of_the_truth(rng, design):
     """A coefficient's standard error is at most 0.025 here, and that of their common size 0.015."""
     X, Y, options = draw(rng, 10_000, design)
-    found = fit_study(X, Y, **options).coefficients.to_numpy()
-    assert_allclose(found, THETA, atol=0.1)
-    assert np.vdot(found, THETA) / np.vdot(THETA, THETA) == pytest.approx(1, abs=0.05)
+    study = fit_study(X, Y, **options)
+    assert_allclose(study.coefficients, THETA, atol=0.1)
+    assert common_size(study.coefficients, THETA) == pytest.approx(1, abs=0.05)
+    for kind, truth in [("joint", THETA), ("marginal", MARGINAL)]:
+        effects = study.effects.query("kind == @kind")
+        assert ((effects["estimate"] - truth.ravel()).abs() < 4 * effects["stderr"]).all()
+        assert common_size(effects["estimate"], truth) == pytest.approx(1, abs=0.05)
 
 
-def test_a_noisy_site_with_its_own_mean_may_lack_a_covariate(rng):
-    site = np.arange(6000) % 3 == 0
-    x = rng.normal(size=(6000, 2)) + rng.normal(size=(6000, 1)) + 2 * site[:, None]
+def common_size(found, truth):
+    return np.vdot(found, truth) / np.vdot(truth, truth)
+
+
+def with_a_noisy_site_that_lacks_a_covariate(rng, n, shift, **options):
+    site = np.arange(n) % 3 == 0
+    x = rng.normal(size=(n, 2)) + rng.normal(size=(n, 1)) + shift * site[:, None]
     scale = np.where(site, 2.0, 0.5)
     X = x + np.sqrt(0.2 * scale)[:, None] * rng.normal(size=x.shape)
     X[site, 0] = np.nan
-    options = {"participants": pd.DataFrame({"scale": scale}), "noise_scale": "scale", "folds": 2}
-    study = fit_study(X, x.sum(axis=1) + rng.normal(size=6000), noise_variance=0.2, **options)
+    options |= {"participants": pd.DataFrame({"scale": scale}), "noise_scale": "scale"}
+    return fit_study(X, x.sum(axis=1) + rng.normal(size=n), noise_variance=0.2, **options)
+
+
+def test_a_noisy_site_with_its_own_mean_may_lack_a_covariate(rng):
+    study = with_a_noisy_site_that_lacks_a_covariate(rng, 6000, shift=2, folds=2)
     assert_allclose(study.coefficients, 1, atol=0.06)
+
+
+@pytest.mark.slow
+def test_effects_are_unbiased_when_the_noisy_site_lacks_a_covariate(rng):
+    study = with_a_noisy_site_that_lacks_a_covariate(rng, 60_000, shift=0, permutations=19)
+    assert_allclose(study.effects.query("kind == 'joint'")["estimate"], 1, atol=0.02)
 
 
 @pytest.mark.parametrize("correlation", [0, 0.5])
@@ -127,7 +145,7 @@ def test_a_reliability_alone_beats_no_correction_however_the_errors_correlate(rn
     x, theta = correlated(0.6), rng.normal(size=(10, 2))
     X, Y = x + 0.5 * correlated(correlation), x @ theta + rng.normal(size=(3000, 2))
     cautious, told = (
-        fit_study(X, Y, reliability=0.8, error_correlation=r, folds=2).analysis
+        fit_study(X, Y, reliability=0.8, error_correlation=r, folds=2).prediction
         for r in (None, correlation)
     )
 
@@ -146,10 +164,11 @@ def test_a_reliability_is_within_sites_but_not_within_families(rng):
     x = pd.Series(rng.normal(size=600) + 2 * rng.normal(size=30)[site], name="a")
     y = pd.Series(x + rng.normal(size=600), name="u")
     within = x.groupby(site).var().mean()
-    for groups, variance in [(site, within), (np.arange(600) // 4, x.var())]:
-        about = pd.DataFrame({"group": groups})
-        study = fit_study(x, y, participants=about, groups="group", reliability=0.8, folds=2)
-        assert_allclose(study.analysis.prepared.noise.variances, 0.2 * variance)
+    about = pd.DataFrame({"sites": site, "groups": np.arange(600) // 4})
+    for option, variance in [("sites", within), ("groups", x.var())]:
+        study = fit_study(x, y, participants=about, reliability=0.8, folds=2, **{option: option})
+        assert_allclose(study.reliabilities["error_sd"] ** 2, 0.2 * variance)
+        assert_allclose(study.prediction.prepared.noise.covariance.variances, 0.2 * variance)
 
 
 @pytest.mark.parametrize("labels", ["sessions", "dates"])
@@ -161,4 +180,5 @@ def test_a_retests_offset_is_not_taken_for_error(rng, labels):
     X = pd.DataFrame({"a": measured, "visit": visit}, [f"sub-{k}" for k in person])
     Y = pd.DataFrame({"u": truth + rng.normal(size=400)}, X.index[::2])
     study = fit_study(X[1:] if labels == "sessions" else X, Y, scan="visit", folds=2)
-    assert_allclose(study.analysis.prepared.noise.variances, 0.25, atol=0.05)
+    assert_allclose(study.reliabilities["error_sd"] ** 2, 0.25, atol=0.05)
+    assert_allclose(study.prediction.prepared.noise.covariance.variances, 0.25, atol=0.05)

@@ -5,7 +5,7 @@ from scipy.special import expit
 from scipy.stats import norm
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
-from eivfit.study.cohort import has_two_levels
+from eivfit.arrays import has_two_levels
 from eivfit.study.prediction.two_level import discrimination, fit_logistic
 
 

@@ -28,7 +28,7 @@ from eivfit.study.spec import StudySpec
 
 
 def assemble(sources: Sources, spec: StudySpec, log: Log) -> tuple[Cohort, Formula]:
-    """The people, scans and columns that can be fitted, and the model. `log` is told of the rest."""
+    """The model, and the people, scans and columns that can be fitted. `log` hears of the rest."""
     everything, not_missing = sources.everything, sources.reading.not_missing
     about = sources.participants + sources.x + sources.y
     formula, selection = model_and_selection(spec, sources)

@@ -133,7 +133,7 @@ class Statements:
 
 @dataclass(frozen=True, eq=False)
 class StudyErrors:
-    """The error model of a study's variables: X's columns, the noisy confounds, and exact columns."""
+    """The error model of a study's variables: X, the noisy confounds, and the exact columns."""
 
     model: ErrorModel
     said: Statements
@@ -215,15 +215,15 @@ def _ask_which_variance(
     if adjusted.df == totals.df or not (stated := np.flatnonzero(reliability < 1)).size:
         return
     given = reliability[stated]
-    times = ratio(*(design.variances(values)[stated] for design in (totals, adjusted)))
+    times = ratio(totals.variances(values), adjusted.variances(values))[stated]
     implied = np.where(times > 0, 1 - (1 - given) * times, given)
     if implied[worst := int(np.argmin(implied / given))] < given[worst] / (1 + TWO_READINGS):
         name = names[stated[worst]]
         raise ValueError(
             f"the confounds explain {1 - 1 / times[worst]:.0%} of the variance of {name}, so it "
-            f"matters what its reliability of {given[worst]:g} is a share of. If it was measured in "
-            "people as varied as yours, as most published ones are, add --reliability-of total: "
-            f"after the confounds it is then {max(implied[worst], 0):.2f}. If they were alike in the "
-            "confounds, such as all of one age, or if those were removed first, add "
+            f"matters what its reliability of {given[worst]:g} is a share of. If it was measured "
+            "in people as varied as yours, as most published ones are, add --reliability-of total: "
+            f"after the confounds it is then {max(implied[worst], 0):.2f}. If they were alike in "
+            "the confounds, such as all of one age, or if those were removed first, add "
             "--reliability-of adjusted"
         )

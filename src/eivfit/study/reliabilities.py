@@ -26,7 +26,7 @@ def reliability_table(
     names = np.array(said.names)[own := said.of_x | said.noisy]
     roles = np.where(said.of_x[own], "covariate", "confound")
     tables = [_table(errors, regression, names, roles)]
-    if any(error.y_variances is not None for error in errors.errors):
+    if any(error.y_variances is not None and error.y_variances.any() for error in errors.errors):
         tables.append(
             _table(errors, regression, np.array(y_names), np.full(len(y_names), "response"))
         )

@@ -14,6 +14,7 @@ from eivfit.moments.centring import Centring
 from eivfit.moments.replicates import noise_from_replicates
 from eivfit.study.cohort import Cohort
 from eivfit.study.errors import Statements
+from eivfit.study.people import People
 
 RARE = 0.001  # how seldom a random choice of whom to rescan may be questioned
 LARGE = 0.5  # standard deviations: a medium difference, by Cohen (1988)
@@ -29,7 +30,7 @@ def rescan_errors(
     strata, crossed = _strata(said, cohort, interacting)
     rescanned = np.flatnonzero(cohort.scan_counts > 1)
     if said.from_rescans.any() and not said.spec.same_error and said.spec.noise_scale is None:
-        _ask_if_unlike(cohort, strata)
+        _ask_if_unlike(cohort, people, strata)
 
     own, numeric = (
         np.flatnonzero(said.of_x | said.noisy),
@@ -81,7 +82,8 @@ def _strata(
         )
 
     chosen = [name for name in interacting if name in codes] + list(filter(differs, codes))
-    strata, crossed = np.zeros(len(rescanned), int), []
+    strata = np.zeros(len(rescanned), int)
+    crossed: list[str] = []
     for name in dict.fromkeys([*chosen, *filter(None, [said.spec.site_column])]):
         cells = pd.factorize(strata * len(strata) + codes[name])[0]
         if np.bincount(cells, rescanned).min() >= MIN_OBSERVED and cells.max() > strata.max():
@@ -100,17 +102,14 @@ def _differences(table: Array, rescanned: Array) -> tuple[Array, Array]:
     return sizes, sizes * np.sqrt(ratio(1.0 * ours.n_seen * rest.n_seen, ours.n_seen + rest.n_seen))
 
 
-def _ask_if_unlike(cohort: Cohort, strata: Array) -> None:
-    """Within each stratum, by their first scans."""
-    tables = cohort.confounds, cohort.x, cohort.y
+def _ask_if_unlike(cohort: Cohort, people: People, strata: Array) -> None:
+    """Within each stratum, by their means: single scans would differ by the sessions' offsets."""
+    tables = cohort.confounds[cohort.starts], people.x, people.y
     names = [*(v.name for v in cohort.confound_variables), *cohort.x_names, *cohort.y_names]
     critical = -ndtri(RARE / 2 / len(names) / (strata.max() + 1))
     for stratum in np.unique(strata):
-        rescanned, first = (
-            cohort.scan_counts[strata == stratum] > 1,
-            cohort.starts[strata == stratum],
-        )
-        sizes, statistics = np.hstack([_differences(table[first], rescanned) for table in tables])
+        rescanned = cohort.scan_counts[own := strata == stratum] > 1
+        sizes, statistics = np.hstack([_differences(table[own], rescanned) for table in tables])
         if (unlike := (sizes > LARGE) & (statistics > critical)).any():
             worst = int(np.argmax(sizes * unlike))
             raise ValueError(

@@ -1,4 +1,4 @@
-"""What a study's options make of its columns: the model, the rows, and each category's first level."""
+"""What a study's options make of its columns: the model, the rows, and the reference levels."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -82,7 +82,7 @@ def selected_rows(text: str, about: list[Source], rows: Rows, sources: Sources, 
     for name in where.names:
         source = about[first_having(name, about)]
         if source.table.is_text(name):
-            columns[name] = pd.Series(_labels(source, name, rows)).replace("", None)
+            columns[name] = pd.Series(labels := _labels(source, name, rows)).mask(labels == "")
         else:
             numbers = gather(
                 [Variable(name, name, 0)], [source], rows, sources.reading.not_missing, log

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import combinations, groupby, product
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -130,15 +130,12 @@ class Models:
         for _, same in groupby(sorted(self.covariates, key=len), len):
             groups, count = np.array(list(same)), self.values.shape[1]
             batch = self._batch([list(range(count, count + groups.shape[1]))], every_term=False)
-            first, second = (
-                None
-                if own is None
-                else np.where(own >= count, groups[:, (own[0] - count).clip(0)], own)
-                for own in (batch.model.first, batch.model.second)
-            )
-            yield self._averaged(
-                replace(batch, model=replace(batch.model, first=first, second=second))
-            )  # type: ignore[arg-type]
+            in_turn: dict[str, Any] = {
+                side: np.where(own >= count, groups[:, (own[0] - count).clip(0)], own)
+                for side in ("first", "second")
+                if (own := getattr(batch.model, side)) is not None
+            }
+            yield self._averaged(replace(batch, model=replace(batch.model, **in_turn)))
 
     def labels(self, batch: Batch) -> pd.DataFrame:
         """A row for each model and effect that has a name, or the name of its term."""
@@ -240,7 +237,7 @@ class Models:
         return found
 
     def _averaged(self, batch: Batch) -> Batch:
-        """Beside an interaction or a square, a variable's effect is its mean slope over the rows."""
+        """Beside an interaction or a square, a variable's effect is its mean slope."""
         model = batch.model
         if model.additive:
             return batch

@@ -34,7 +34,7 @@ def clearest_slopes(estimates: Estimates) -> Slopes | None:
     if estimates.question.averaged is not None:
         return None
     if len(estimates.tests):
-        label = estimates.tests.loc[estimates.tests["p"].idxmin()]
+        label = estimates.tests.iloc[int(estimates.tests["p"].argmin())]
         response = int(label["response"])
     elif estimates.n_tested:
         label, response = (effect := estimates.strongest(1)[0]).label, effect.response

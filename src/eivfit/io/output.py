@@ -19,19 +19,21 @@ from eivfit.io.messages import examples
 if TYPE_CHECKING:
     import pandas as pd
 
-SUMMARY = "summary.json"
+SUMMARY, FIGURES = "summary.json", "figures"
 _TABLES = (
     *("effects", "effects_maps", "peaks", "between_groups", "components", "measurement_error"),
     *("coefficients", "uncorrected", "intercepts", "predictions", "scores", "r2", "auc"),
     *("input_rows", "tests", "clusters"),
 )
 _MAPS = ("coefficients_[xy]", "components_[xy]", "effects_*", "r2")
+_FIGURES = ("effects", "brain", "profiles", "slopes")
 _MAP_ENDINGS = (".*nii", ".*nii.gz", ".*gii", ".*mg[hz]", "_matrix.csv")
 # Every file that a study may write, so that a clash is found before it is fitted.
 RESULT_FILES = (
     *(SUMMARY, "report.html", "model.npz", "predictions.npy", "effects.parquet"),
     *(f"{name}.csv" for name in _TABLES),
     *(stem + ending for stem in _MAPS for ending in _MAP_ENDINGS),
+    *(f"{FIGURES}/{name}.{ending}" for name in _FIGURES for ending in ("pdf", "png")),
 )
 
 
@@ -69,7 +71,8 @@ def check_folder(out: Path, patterns: Iterable[str], inputs: Iterable[Path] = ()
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise ValueError(f"{nearest} is not a folder in which results can be written")
     own = _earlier_files(out)
-    if foreign := {path.name for pattern in patterns for path in out.glob(pattern)} - own:
+    present = {_name(path, out) for pattern in patterns for path in out.glob(pattern)}
+    if foreign := present - own:
         raise ValueError(
             f"{out} holds {examples(sorted(foreign))}, which eivfit did not write: "
             "choose another folder"
@@ -103,11 +106,12 @@ def staged_folder(out: Path) -> Iterator[Path]:
     check_folder(out, [])
     with _scratch(out, ".eivfit-") as scratch:
         yield scratch
-        names = {path.name for path in scratch.iterdir()}
+        names = files_in(scratch)
         check_folder(out, map(glob.escape, names))
         for name in _earlier_files(out) - names:
             (out / name).unlink(missing_ok=True)
         for name in sorted(names, key=lambda name: name != SUMMARY):  # it lists what is ours
+            (out / name).parent.mkdir(exist_ok=True)
             (scratch / name).replace(out / name)
 
 
@@ -148,6 +152,16 @@ def _scratch(parent: Path, prefix: str) -> Iterator[Path]:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
+def files_in(folder: Path) -> set[str]:
+    """A folder's files and its figures, as summary.json lists them."""
+    paths = [*folder.iterdir(), *folder.glob(f"{FIGURES}/*")]
+    return {_name(path, folder) for path in paths} - {FIGURES}
+
+
+def _name(path: Path, folder: Path) -> str:
+    return path.relative_to(folder).as_posix()
+
+
 def _receipt(path: Path) -> Path:
     return path.with_name(f".{path.name}.sha256")
 
@@ -162,4 +176,4 @@ def _earlier_files(out: Path) -> set[str]:
         listed = json.loads((out / SUMMARY).read_bytes())["eivfit"]["files"]
     except OSError, ValueError, KeyError, TypeError:
         return set()
-    return {path.name for path in out.iterdir() if path.name in listed}
+    return {name for name in files_in(out) if name in listed}

@@ -8,10 +8,8 @@ from eivfit.io.messages import count
 from eivfit.report.study.found import found_cells, found_clusters, found_tests, has_finding, leading
 from eivfit.report.study.numbers import listed, probability
 from eivfit.report.study.sides import Side
-from eivfit.report.study.wording import Statement, Wording
+from eivfit.report.study.wording import Statement, Wording, term_of
 from eivfit.study.effects.estimates import LEVEL, Estimates
-
-AT_THE_RATE = "at a false discovery rate of 5%"
 
 
 def findings_in_words(words: Wording) -> list[Statement]:
@@ -26,24 +24,28 @@ def findings_in_words(words: Wording) -> list[Statement]:
 
 
 def tally(estimates: Estimates) -> str:
-    """How many tests, effects and clusters were found."""
-    parts, tested = [], estimates.n_tested
-    if len(tests := estimates.tests) > 1:
-        parts.append(f"{len(found_tests(estimates)):,} of {len(tests):,} tests of the whole term")
+    """How many clusters, tests and effects were found."""
+    tests, parts, text = estimates.tests, [], ""
+    if len(tests) == 1:
+        text = f"The test of the whole term gives {probability(tests['p'].iloc[0])}. "
     elif len(tests):
-        return f"The test of the whole term gives {probability(tests['p'].iloc[0])}."
-    if tested > 1:
-        parts.append(f"{estimates.n_found:,} of {tested:,} effects")
+        parts.append(_of(len(found_tests(estimates)), len(tests), "tests of the whole term"))
+    if estimates.n_tested > 1:
+        parts.append(_of(estimates.n_found, estimates.n_tested, "single effects"))
         positive = np.count_nonzero(estimates["estimate"][estimates.found] > 0)
         if 0 < positive < estimates.n_found:
             parts[-1] += f" ({positive:,} positive, {estimates.n_found - positive:,} negative)"
-    text = f"Found {AT_THE_RATE}: {listed(parts)}." if parts else ""
-    if estimates.clusters is None:
-        return text
-    sizes = found_clusters(estimates)["size"]
-    holding = f", holding {count(sizes.sum(), 'effect')}" if len(sizes) else ""
-    singly = text.replace("Found", "Found one by one,")
-    return f"Found at a family-wise 5%: {count(len(sizes), 'cluster')}{holding}. {singly}"
+    if parts and estimates.clusters is not None:
+        sizes = found_clusters(estimates)["size"]
+        some = f"{count(len(sizes), 'cluster')}, of {count(sizes.sum(), 'effect')} in all"
+        text += f"The test of cluster mass finds {some if len(sizes) else 'no cluster'}. "
+    return (
+        text + (f"A false discovery rate of 5% finds {listed(parts)}." if parts else "")
+    ).strip()
+
+
+def _of(found: int, total: int, things: str) -> str:
+    return f"{f'{found:,}' if found else 'none'} of the {total:,} {things}"
 
 
 def _found(estimates: Estimates, words: Wording) -> Statement:
@@ -91,9 +93,8 @@ def _some(side: Side, names: Sequence[str], total: int, clusters: int = 0) -> st
     """One or two names, or else how many. Voxels have no names worth a headline."""
     if len(names) <= 2 and not side.voxelwise:
         return listed(names)
-    plural = "places in the images" if side.voxelwise else f"{side.noun}s"
     share = "all" if len(names) == total else f"{len(names):,} of the"
-    return f"{share} {total:,} {plural}"
+    return f"{share} {total:,} {side.plural}"
 
 
 def _values(some: str) -> str:
@@ -102,29 +103,29 @@ def _values(some: str) -> str:
 
 def _moderators(estimates: Estimates, words: Wording) -> str:
     """What an interaction multiplies the tested variable by."""
-    label = estimates.family.removesuffix(estimates.question.scope).strip()
-    (term,) = (term for term in words.study.formula.terms if term.label == label)
+    (term,) = (term for term in words.study.formula.terms if term.label == term_of(estimates))
     others = [name for name in term.names if name not in estimates.question.models.tested]
     return listed(others) if others or (others := term.names[1:]) else ""
 
 
 def _not_found(estimates: Estimates, words: Wording) -> Statement:
-    x, y, term = words.x.whole, words.y.whole, estimates.family.split()[0]
+    x, y, term = words.x.every, words.y.every, words.term(estimates)
     if not estimates.n_tested and not len(estimates.tests):
-        headline = f"No effect of {words.term(estimates)} can be estimated."
+        headline = _scoped(f"No effect of {term} can be estimated", estimates)
         return Statement(headline, " ".join(estimates.messages))
-    scope = estimates.question.scope
-    term = words.term(estimates).removesuffix(f", {scope}")
-    unit = "single effect" if estimates.clusters is None else "cluster"
+    subject = x if term == "X" else term
     if _diffuse(estimates):
-        headline = f"{term} and {y} are associated, but no {unit} stands out"
+        unit = "single effect" if estimates.clusters is None else "cluster"
+        headline = f"There is an association between {subject} and {y}, but no {unit} stands out"
+    elif estimates.n_found:
+        headline = f"No cluster of effects of {subject} on {y} was found"
     elif moderators := _moderators(estimates, words):
         headline = f"The effect of {x} on {y} was not found to depend on {moderators}"
     else:
-        headline = f"No association between {term} and {y} was found"
+        headline = f"No association between {subject} and {y} was found"
     detail = f"{tally(estimates)} {_overall(estimates)}".strip()
     if estimates.n_tested == 1:
-        detail = f"The estimate is {words.sentence(estimates.strongest(1)[0])}"
+        detail = f"The estimate is for {words.sentence(estimates.strongest(1)[0])}"
     return Statement(_scoped(headline, estimates), detail)
 
 
@@ -162,13 +163,13 @@ def dependence(estimates: Estimates) -> str:
     )
 
 
-def only_between_sites(words: Wording) -> int:
+def _only_between_sites(words: Wording) -> int:
     between, within = words.study.between, words.study.findings.marginal[0]
     return 0 if between is None else int(np.sum(between.found & ~within.found))
 
 
 def _between_sites(words: Wording) -> Iterator[Statement]:
-    if pairs := only_between_sites(words):
+    if pairs := _only_between_sites(words):
         yield Statement(
             f"Some associations are seen only between sites ({words.study.spec.site_column}).",
             f"For {count(pairs, 'pair')} of a covariate and a response, the sites' means go "

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from eivfit.report.study.found import found_cells, has_finding, leading
-from eivfit.report.study.numbers import listed, probability, with_interval
+from eivfit.report.study.numbers import interval, listed
 from eivfit.report.study.wording import LIMITS, Statement, Wording
 from eivfit.study.effects.checks import Removal
 from eivfit.study.effects.estimates import Estimates
@@ -46,12 +46,12 @@ def growth(estimates: Estimates) -> float | None:
 
 
 def _without(removal: Removal, words: Wording) -> str:
-    before = with_interval(*(removal.effect[end] for end in LIMITS))
-    after = with_interval(removal.estimate, removal.lower, removal.upper)
+    before = interval(*(removal.effect[end] for end in LIMITS))
+    after = interval(removal.estimate, removal.lower, removal.upper)
+    size = f"log {words.family.ratio}" if words.family else "slope"
     return (
-        f"The slope of {words.pair(removal.effect)} is {before[0]} ({before[1]}). Without "
-        f"{removal.person} it is {after[0]} ({after[1]}; {probability(removal.p)}). "
-        "Check that person's data."
+        f"The {size} of {words.pair(removal.effect)} is {before}, and without {removal.person} "
+        f"it is {after}. Check that person's data."
     )
 
 

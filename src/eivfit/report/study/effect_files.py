@@ -9,7 +9,7 @@ import pandas as pd
 from eivfit.io.output import write_frame
 from eivfit.report.study.found import clearest_maps
 from eivfit.report.study.sides import Side
-from eivfit.study.effects.estimates import Estimates
+from eivfit.study.effects.estimates import LEVEL, Estimates
 from eivfit.study.effects.findings import Findings
 from eivfit.study.record import StudyRecord
 
@@ -33,6 +33,8 @@ def write_effects(study: StudyRecord, folder: Path) -> None:
         )
     if clustered := [e for e in findings.marginal if e.clusters is not None]:
         clusters = pd.concat([_clusters(findings, e, x, y) for e in clustered])
+        if x.spaces or y.spaces:
+            write_frame(folder / "peaks.csv", clusters[clusters["p_cluster"] <= LEVEL])
         if len(clusters):
             write_frame(folder / "clusters.csv", clusters)
     if x.spaces or y.spaces:

@@ -3,10 +3,12 @@
 import json
 from pathlib import Path
 
-from eivfit.io.output import SUMMARY, staged_folder, write_frame
+from eivfit.io.output import FIGURES, SUMMARY, files_in, staged_folder, write_frame
 from eivfit.report.study import page
 from eivfit.report.study.effect_files import write_effects
+from eivfit.report.study.figures import draw
 from eivfit.report.study.summary import summarise
+from eivfit.report.study.wording import Wording
 from eivfit.study.record import StudyRecord
 
 
@@ -22,8 +24,9 @@ def save_study(study: StudyRecord, out: Path) -> None:
             from eivfit.report.study.model_files import write_prediction
 
             write_prediction(study, folder)
-        files = sorted([SUMMARY, "report.html", *(path.name for path in folder.iterdir())])
+        (folder / FIGURES).mkdir()
+        report = page.render_report(study, draw(Wording(study), folder / FIGURES))
+        (folder / "report.html").write_text(report, encoding="utf-8")
+        files = sorted({SUMMARY, *files_in(folder)})
         summary = json.dumps(summarise(study, files), indent=1, allow_nan=False)
         (folder / SUMMARY).write_text(summary + "\n", encoding="utf-8")
-        report = page.render_report(study, files)
-        (folder / "report.html").write_text(report, encoding="utf-8")

@@ -9,6 +9,8 @@ from eivfit.arrays import Array
 from eivfit.report.study.sides import Side
 from eivfit.study.effects.estimates import LEVEL, Effect, Estimates
 
+MOST_SHOWN, NEAREST_SHOWN = 8, 3
+
 
 def found_cells(estimates: Estimates) -> Array:
     return estimates.found if estimates.clusters is None else estimates["p_cluster"] <= LEVEL
@@ -35,6 +37,11 @@ def leading(estimates: Estimates, most: int) -> list[Effect]:
     return [estimates.effect(*peak) for peak in peaks] or estimates.strongest(most)
 
 
+def shown(estimates: Estimates) -> list[Effect]:
+    """The effects that a table or a forest has: some findings, and those that came nearest."""
+    return leading(estimates, min(estimates.n_found + NEAREST_SHOWN, MOST_SHOWN))
+
+
 @dataclass(frozen=True, eq=False)
 class EffectMap:
     """The effects of one covariate over the responses, or on one response over the covariates."""
@@ -51,6 +58,18 @@ class EffectMap:
         values = np.full(len(self.side.names), np.nan)
         values[variables] = table[variables.index, self.index]
         return values
+
+    @property
+    def found(self) -> Array:
+        return self.of(found_cells(self.estimates)) == 1
+
+    @property
+    def peaks(self) -> Array:
+        """The variables at the peaks of the clusters that were found, heaviest first."""
+        rows, responses = found_clusters(self.estimates)[["row", "response"]].to_numpy(int).T
+        if self.side.letter == "Y":
+            return responses[rows == self.index]
+        return self.estimates.labels["variable"].to_numpy()[rows[responses == self.index]]
 
 
 def clearest_maps(estimates: Estimates, side: Side, most: int) -> list[EffectMap]:

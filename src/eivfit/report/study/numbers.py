@@ -3,6 +3,10 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
+from eivfit.arrays import Array
+
 
 def number(value: float, resolution: float | None = None) -> str:
     """Three significant digits, or as many more as show a difference of `resolution`."""
@@ -25,15 +29,25 @@ def _magnitude(value: float) -> int:
 
 
 def with_interval(
-    estimate: float, lower: float, upper: float, coarsest: float = math.inf
+    estimate: float, lower: float, upper: float, resolution: float | None = None
 ) -> tuple[str, str]:
     """An estimate and its interval, rounded alike."""
-    resolution = max((upper - lower) / 2, 1e-6 * abs(estimate))
-    if not math.isfinite(resolution):
+    if not math.isfinite(upper - lower):
         one_sided = math.isfinite(lower) or math.isfinite(upper)
         return number(estimate), f"{number(lower)} to {number(upper)}" if one_sided else "unbounded"
-    middle, low, high = (number(v, min(resolution, coarsest)) for v in (estimate, lower, upper))
+    resolution = resolution or max((upper - lower) / 2, 1e-6 * abs(estimate))
+    middle, low, high = (number(value, resolution) for value in (estimate, lower, upper))
     return middle, f"{low} to {high}"
+
+
+def interval(estimate: float, lower: float, upper: float) -> str:
+    return "{} ({})".format(*with_interval(estimate, lower, upper))
+
+
+def span(values: Array) -> str:
+    """From the least to the greatest, or one number if they are the same."""
+    ends = (np.nanmin(values), np.nanmax(values))
+    return " to ".join(dict.fromkeys(f"{v:,.0f}" if v >= 100 else f"{v:.3g}" for v in ends))
 
 
 def decimal(value: float, signed: bool = False) -> str:
@@ -41,13 +55,17 @@ def decimal(value: float, signed: bool = False) -> str:
 
 
 def percent(share: float) -> str:
-    return "<0.1%" if 0 < share < 0.001 else f"{share:.1%}" if share else "none"
+    return "<0.1%" if 0 < share < 0.001 else f"{share:.1%}"
+
+
+def p_value(value: float) -> str:
+    if math.isnan(value):
+        return "none"
+    return "< 0.001" if value < 0.001 else f"{value:.{3 if value < 0.1 else 2}f}"
 
 
 def probability(value: float, name: str = "p") -> str:
-    if value < 0.001:
-        return f"{name} < 0.001"
-    return f"{name} = {value:.{3 if value < 0.1 else 2}f}"
+    return f"{name} {'= ' * (not value < 0.001)}{p_value(value)}"
 
 
 def listed(items: Sequence[str], total: int | None = None) -> str:

@@ -50,6 +50,15 @@ class Side:
         """X or Y, unless there is only one column to name."""
         return self.columns[0] if len(self.columns) == 1 else self.letter
 
+    @property
+    def plural(self) -> str:
+        return "places in the images" if self.voxelwise else f"{self.noun}s"
+
+    @property
+    def every(self) -> str:
+        """As in "the 68 responses", unless there is only one column to name."""
+        return self.whole if len(self.columns) == 1 else f"the {len(self.columns):,} {self.plural}"
+
     def place(self, index: int) -> str:
         """A variable's name; or a voxel's coordinates, their space and any known region."""
         if (name := self.names[index]) not in self._voxels:

@@ -83,7 +83,7 @@ def _effects(study: StudyRecord) -> dict[str, Any]:
     counts["joint"]["messages"] += filter(None, [findings.obstacle])
     return {
         "overall_p": findings.marginal[0].overall_p,
-        "permutations": findings.marginal[0].permutations,
+        "permutations": max(e.permutations for e in findings.marginal),
         "within_groups": study.people.sites is not None,
         **counts,
         "terms": [
@@ -99,6 +99,7 @@ def _counts(families: Sequence[Estimates]) -> dict[str, Any]:
     return {
         "tested": sum(e.n_tested for e in families),
         "found": sum(e.n_found for e in families),
+        "tests": sum(len(e.tests) for e in families),
         "tests_found": sum(len(found_tests(e)) for e in families),
         "clusters_found": sum(len(found_clusters(e)) for e in families),
         "messages": [message for e in families for message in e.messages],

@@ -1,15 +1,17 @@
 """How a report names an effect, and says how large it is."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from eivfit.arrays import Array, has_two_levels
+from eivfit.report.study.found import EffectMap
 from eivfit.report.study.numbers import number, probability, with_interval
 from eivfit.report.study.sides import Side
-from eivfit.study.effects.estimates import Effect, Estimates
+from eivfit.study.effects.estimates import LEVEL, Effect, Estimates
 from eivfit.study.record import StudyRecord
 
 ENDS = ("", "_lower", "_upper")
@@ -29,7 +31,11 @@ class Scale(NamedTuple):
     null: float  # 1 for a ratio, and else 0
 
     def texts(self) -> list[tuple[str, str]]:
-        return [with_interval(size, low, high, 0.1) for size, low, high in self.values]
+        """To two decimals, unless an interval needs more."""
+        return [
+            with_interval(size, low, high, 0.1 if 0.05 < high - low < 100 else None)
+            for size, low, high in self.values
+        ]
 
 
 class Wording:
@@ -39,77 +45,105 @@ class Wording:
         self.corrected = bool(study.errors.said.noisy.any())
 
     def covariate(self, label: pd.Series) -> str:
-        """As in "dx = autism vs control × age"."""
+        """As in "dx = autism (vs control) × age"."""
         name, variable = str(label["covariate"]), label["variable"]
-        before, own, after = name.partition(self.x.names[variable] if variable >= 0 else name)
         if variable < 0:
-            return own.replace(":", " × ")
+            return name.replace(":", " × ")
+        before, _, after = name.partition(self.x.names[variable])
         own = self.x.state(variable) or self.x.place(variable)
-        if (levels := self.x.levels(variable)) and pd.isna(label["against"]):
-            own += f" vs {levels[0]}"
+        if levels := self.x.levels(variable):
+            against = levels[0] if pd.isna(label["against"]) else label["against"]
+            own, after = f"{own} (vs {against})", after.removeprefix(f" vs {against}")
         return before.replace(":", " × ") + own + after.replace(":", " × ")
 
-    def pair(self, effect: Effect) -> str:
-        return f"{self.covariate(effect.label)} → {self.y.place(effect.response)}"
+    def pair(self, effect: Effect, whole: bool = False) -> str:
+        """If `whole`, also what tells it from the same pair in another family."""
+        scope, joint = effect.estimates.question.scope, effect.estimates.kind == "joint"
+        more = "".join(f", {word}" for word in (scope, "joint" * joint) if word and whole)
+        return f"{self.covariate(effect.label)} → {self.y.place(effect.response)}{more}"
+
+    def named(self, term: str) -> str:
+        """A formula's term, as in "dx × age"."""
+        return " × ".join(self.x.whole if factor == "X" else factor for factor in term.split(":"))
 
     def term(self, estimates: Estimates) -> str:
-        """A family's term, as in "dx × age, within people"."""
-        scope = estimates.question.scope
-        factors = estimates.family.removesuffix(scope).strip().split(":")
-        named = " × ".join(self.x.whole if factor == "X" else factor for factor in factors)
-        return f"{named}, {scope}" if scope else named
+        return self.named(term_of(estimates))
 
-    def steps(self, estimates: Estimates, rows: Array) -> Array:
-        """The step between a covariate's two values, or else its true standard deviation."""
-        variables = estimates.labels["variable"].to_numpy()[rows]
-        own = self.x.values[:, variables]
-        ranges, sd = np.fmax.reduce(own) - np.fmin.reduce(own), self.study.findings.x_sd[variables]
-        return np.where(variables < 0, 1, np.where(has_two_levels(own), ranges, sd))
+    def heading(self, estimates: Estimates) -> str:
+        kind = f"{estimates.kind.capitalize()} effects" if self.study.findings.joint else "Effects"
+        return f"{kind} of {self.term(estimates)} {estimates.question.scope}".strip()
 
     def scale(self, effects: Sequence[Effect]) -> Scale:
         """The size that suits all these effects of one family."""
-        if self.family:
-            rows = np.array([effect.row for effect in effects])
-            logs = np.array([[effect[end] for end in LIMITS] for effect in effects])
-            with np.errstate(over="ignore"):
-                ratios = np.exp(logs * self.steps(effects[0].estimates, rows)[:, None])
-            steps = {self._per_sd(effect) for effect in effects}
-            per = " for one s.d." if any(steps) else ""
-            return Scale(self.family.ratio + per + " or level" * (len(steps) > 1), ratios, 1)
-        of_groups = not np.isnan([effect["cohen_d"] for effect in effects]).any()
-        name, column = ("Cohen's d", "cohen_d") if of_groups else ("partial r", "partial_r")
-        return Scale(name, np.array([[e[column + end] for end in ENDS] for e in effects]), 0)
+        rows, responses = np.array([(effect.row, effect.response) for effect in effects]).T
+        scale = self._scale(effects[0].estimates, rows, lambda table: table[rows, responses])
+        if not self.family:
+            return scale
+        with np.errstate(over="ignore"):
+            return Scale(scale.name.removeprefix("log "), np.exp(scale.values), 1)
+
+    def map_scale(self, one: EffectMap) -> Scale:
+        """The same for each variable of a map. Ratios stay logarithms."""
+        over_y = one.side is self.y
+        rows = np.array([one.index]) if over_y else np.arange(len(one.estimates.labels))
+        return self._scale(one.estimates, rows, one.of)
 
     def sentence(self, effect: Effect) -> str:
         """Its standardised size, and then what that is in the data's units."""
         scale = self.scale([effect])
         ((size, interval),) = scale.texts()
         test = probability(effect["q"], "q" if effect.estimates.n_tested > 1 else "p")
-        if not np.isnan(effect["p_cluster"]) and effect["p_cluster"] < 1:
-            test = probability(effect["p_cluster"], "its cluster's family-wise p")
-        text = f"{self.pair(effect)}, with {scale.name} {size} (95% interval {interval}; {test})."
-        if self.family or not effect.label["main"] or not np.isfinite(effect["upper"]):
-            return text
-        return f"{text} {self._in_units(effect)}"
+        if effect["p_cluster"] <= LEVEL:
+            test = probability(effect["p_cluster"], "its cluster's")
+        text = f"{self.pair(effect)}: {scale.name} = {size} (95% interval {interval}; {test})."
+        bounded = np.isfinite(effect["upper"] - effect["lower"])
+        plain = effect.label["main"] and bounded and not self.family
+        return f"{text} {self._in_units(effect)}" if plain else text
 
-    def _per_sd(self, effect: Effect) -> bool:
-        """Whether an effect's step is a standard deviation."""
-        return effect.label["variable"] >= 0 and not self.x.levels(effect.label["variable"])
+    def _scale(self, estimates: Estimates, rows: Array, take: Callable[[Array], Array]) -> Scale:
+        """`take` picks some cells, in these `rows`, from a table of the family."""
+        if self.family:
+            steps, per_sd = (own[estimates.labels["variable"]] for own in self._steps)
+            per = " per s.d." * bool(per_sd[rows].any())
+            name = f"log {self.family.ratio}{per}" + " or level" * bool(
+                per and not per_sd[rows].all()
+            )
+            logs = [take(estimates[end] * steps[:, None]) for end in LIMITS]
+            return Scale(name, np.transpose(logs), 0)
+        of_groups = np.array_equal(
+            *(np.isnan(take(estimates[c])) for c in ("cohen_d", "partial_r"))
+        )
+        name, column = ("Cohen's d", "cohen_d") if of_groups else ("partial r", "partial_r")
+        return Scale(name, np.transpose([take(estimates[column + end]) for end in ENDS]), 0)
+
+    @cached_property
+    def _steps(self) -> tuple[Array, Array]:
+        """Each covariate's true s.d., or the step between its two values; and whether it is an s.d.
+
+        The last is for a term with no variable of X, whose step is one unit.
+        """
+        values = self.x.values
+        per_sd, ranges = ~has_two_levels(values), np.fmax.reduce(values) - np.fmin.reduce(values)
+        steps = np.where(per_sd, self.study.findings.x_sd, ranges)
+        return np.append(steps, 1), np.append(per_sd, False)
 
     def _in_units(self, effect: Effect) -> str:
-        step = times = self.steps(effect.estimates, np.array([effect.row])).item()
-        subject, unit, per = "the response", "", ""
-        if self.y.levels(effect.response):
+        step, per_sd = (own[effect.label["variable"]] for own in self._steps)
+        subject, unit, times = "the response", "", step * np.sign(effect["estimate"])
+        if state := self.y.state(effect.response):
             values = self.y.values[:, effect.response]
-            subject, unit = f"the chance of {self.y.state(effect.response)}", " percentage points"
+            subject, unit = f"the chance of {state}", " percentage points"
             times *= 100 / (np.nanmax(values) - np.nanmin(values))
-        if self._per_sd(effect):
-            per = f" for each standard deviation ({number(step)}) of the covariate"
-        elif effect.label["variable"] < 0:
+        per = f" for each standard deviation ({number(step)}) of the covariate" if per_sd else ""
+        if effect.label["variable"] < 0:
             per = " for each unit of the covariate"
-        times *= np.sign(effect["estimate"])
         reach = abs(times * (effect["upper"] - effect["lower"])) / 2
         size, before = (number(times * effect[own], reach) for own in ("estimate", "uncorrected"))
         direction = "higher" if effect["estimate"] > 0 else "lower"
-        earlier = f" ({before} before correcting for error)" if size != before else ""
-        return f"That is, {subject} is {size}{unit} {direction}{per}{earlier * self.corrected}."
+        earlier = f", against {before} before correcting for error" * self.corrected
+        return f"That is, {subject} is {size}{unit} {direction}{per}{earlier}."
+
+
+def term_of(estimates: Estimates) -> str:
+    """A family's term as the formula has it."""
+    return estimates.family.removesuffix(estimates.question.scope).strip()

@@ -108,6 +108,7 @@ def staged_folder(out: Path) -> Iterator[Path]:
         yield scratch
         names = files_in(scratch)
         check_folder(out, map(glob.escape, names))
+        check_folder(out / FIGURES, [])
         for name in _earlier_files(out) - names:
             (out / name).unlink(missing_ok=True)
         for name in sorted(names, key=lambda name: name != SUMMARY):  # it lists what is ours

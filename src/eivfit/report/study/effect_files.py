@@ -27,14 +27,13 @@ def write_effects(study: StudyRecord, folder: Path) -> None:
     if len(tests := findings.tests()):
         write_frame(folder / "tests.csv", tests)
     if study.between is not None:
-        unused = ["kind", "uncorrected", "p_familywise"]
-        write_frame(
-            folder / "between_groups.csv", findings.table_of(study.between).drop(columns=unused)
+        table = findings.table_of(study.between).drop(
+            columns=["kind", "uncorrected", "p_familywise"]
         )
+        write_frame(folder / "between_groups.csv", table)
     if clustered := [e for e in findings.marginal if e.clusters is not None]:
         clusters = pd.concat([_clusters(findings, e, x, y) for e in clustered])
-        if x.spaces or y.spaces:
-            write_frame(folder / "peaks.csv", clusters[clusters["p_cluster"] <= LEVEL])
+        write_frame(folder / "peaks.csv", clusters[clusters["p_cluster"] <= LEVEL])
         if len(clusters):
             write_frame(folder / "clusters.csv", clusters)
     if x.spaces or y.spaces:
@@ -101,11 +100,9 @@ def _write_components(findings: Findings, x: Side, y: Side, folder: Path) -> Non
     table = {"side": ["X"] * len(rows) + ["Y"] * len(y.names), "variable": rows + y.names}
     if components is not None and components.count:
         titles = [f"component {index + 1}" for index in range(components.count)]
-        for side, names, own in [(x, rows, components.x), (y, y.names, components.y)]:
-            for space in side.spaces:
-                space.save(
-                    own.estimate, names, titles, folder / f"components_{side.letter.lower()}"
-                )
+        for space in x.spaces:
+            space.save(components.x.estimate, rows, titles, folder / "components_x")
+        y.save_maps(components.y.estimate, titles, folder / "components_y")
         for index in range(components.count):
             for name, field in [("loading", "estimate"), ("lower", "lower"), ("upper", "upper")]:
                 sides = [getattr(side, field)[index] for side in (components.x, components.y)]

@@ -3,6 +3,7 @@
 import base64
 import io
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -24,41 +25,33 @@ from eivfit.study.effects.slopes import clearest_slopes
 MAPS_DRAWN, PEAKS_MARKED = 2, 10
 
 
-class Drawing(NamedTuple):
-    name: str
-    title: str
-    caption: str
-    figure: Figure
-
-
 class Picture(NamedTuple):
     name: str  # of its files
     title: str
     caption: str
-    source: str  # a data URL
-    narrow: bool
+    figure: Figure
+    png: str = ""  # in base 64
 
 
 def draw(words: Wording, folder: Path | None = None) -> list[Picture]:
     """The first is the main figure, "effects". Given a `folder`, each is saved as PNG and PDF."""
-    pictures, names = [], []
+    pictures, seen = [], Counter[str]()
     with styled(), rc_context({"text.parse_math": False}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the tables have such names whole
-        for name, title, caption, figure in _drawings(words):
-            names.append(name := name if names else "effects")
-            name += f"_{names.count(name)}" * (names.count(name) > 1)
+        for name, title, caption, figure, _ in _pictures(words):
+            seen[name := name if seen else "effects"] += 1
+            name += f"_{seen[name]}" * (seen[name] > 1)
             figure.savefig(png := io.BytesIO(), format="png")
             if folder:
                 figure.set_layout_engine(None)  # it is laid out already
                 figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
                 (folder / f"{name}.png").write_bytes(png.getvalue())
-            source = "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
-            narrow = figure.get_figwidth() <= plots.WIDTH
-            pictures.append(Picture(name, title, caption, source, narrow))
+            encoded = base64.b64encode(png.getvalue()).decode()
+            pictures.append(Picture(name, title, caption, figure, encoded))
     return pictures
 
 
-def _drawings(words: Wording) -> Iterator[Drawing]:
+def _pictures(words: Wording) -> Iterator[Picture]:
     """Where the findings are clusters, their map takes the place of a forest of neighbours."""
     marginal = words.study.findings.marginal
     families = [estimates for estimates in marginal if has_finding(estimates)] or marginal[:1]
@@ -75,19 +68,18 @@ def _drawings(words: Wording) -> Iterator[Drawing]:
         yield from _slopes(estimates, words)
 
 
-def _forest(words: Wording) -> Drawing:
+def _forest(words: Wording) -> Picture:
     findings, forests = words.study.findings, []
     for estimates in [*findings.marginal, *filter(has_finding, findings.joint)]:
         if effects := shown(estimates):
-            title = words.heading(estimates) if forests or findings.marginal[1:] else ""
             labels = [words.pair(effect) for effect in effects]
             found = [found_cells(estimates)[effect.row, effect.response] for effect in effects]
-            forests.append(plots.Forest(title, labels, words.scale(effects), found))
+            forests.append((words.heading(estimates), labels, words.scale(effects), found))
     caption = "Filled points are effects that were found."
-    return Drawing("effects", "The clearest effects", caption, plots.forest_figure(forests))
+    return Picture("effects", "The clearest effects", caption, plots.forest_figure(forests))
 
 
-def _brains(maps: list[EffectMap], side: Side, words: Wording) -> Iterator[Drawing]:
+def _brains(maps: list[EffectMap], side: Side, words: Wording) -> Iterator[Picture]:
     """Regions are all coloured. Voxels and edges are coloured only where they were found."""
     clustered = maps[0].estimates.clusters is not None
     thresholded = side.voxelwise or (clustered and bool(side.spaces))
@@ -99,7 +91,7 @@ def _brains(maps: list[EffectMap], side: Side, words: Wording) -> Iterator[Drawi
         values, marked = scale.values[:, 0], np.flatnonzero(one.found)
         if thresholded:
             values, marked = np.where(one.found, values, np.nan), one.peaks[:PEAKS_MARKED]
-        drawn.append(Map(_title(one, words), scale.name, values, marked))
+        drawn.append(Map(_title(one, words), scale.heading, values, marked))
     caption = "Outlined regions are those found." if maps[0].found.any() else "None was found."
     if thresholded:
         caption = "Only what was found is coloured." + " Circles are clusters' peaks." * clustered
@@ -107,7 +99,7 @@ def _brains(maps: list[EffectMap], side: Side, words: Wording) -> Iterator[Drawi
         figures = list(brain_figures(drawn, side.names, side.spaces))
     else:
         figures = table_figures(drawn, side.names, _atlas(words))
-    yield from (Drawing("brain", f"Maps of {side.letter}", caption, figure) for figure in figures)
+    yield from (Picture("brain", f"Maps of {side.letter}", caption, figure) for figure in figures)
 
 
 def _atlas(words: Wording) -> list:
@@ -120,23 +112,22 @@ def _atlas(words: Wording) -> list:
     return list(read_atlas(reading))
 
 
-def _profiles(maps: list[EffectMap], side: Side, words: Wording) -> Iterator[Drawing]:
+def _profiles(maps: list[EffectMap], side: Side, words: Wording) -> Iterator[Picture]:
     caption = "Bands are 95% intervals, and points are the effects that count as found."
     for one in maps if not side.spaces and profiles(side.names) else ():
         figure = plots.profile_figure(side.names, words.map_scale(one), one.found)
         figure.suptitle(plots.wrapped(_title(one, words), 70), fontsize=8.5, weight="bold")
-        yield Drawing("profiles", f"Effects along the tracts of {side.letter}", caption, figure)
+        yield Picture("profiles", f"Effects along the tracts of {side.letter}", caption, figure)
 
 
 def _title(one: EffectMap, words: Wording) -> str:
-    estimates, scope = one.estimates, one.estimates.question.scope
-    if one.side is words.y:
-        covariate = words.covariate(estimates.labels.iloc[one.index])
-        return f"Effect of {covariate} {scope}".strip()
-    return f"Effect of {words.term(estimates)} on {words.y.place(one.index)} {scope}".strip()
+    if one.side is words.x:
+        return f"{words.heading(one.estimates)} on {words.y.place(one.index)}"
+    covariate = words.covariate(one.estimates.labels.iloc[one.index])
+    return f"Effect of {covariate} {one.estimates.question.scope}".strip()
 
 
-def _slopes(estimates: Estimates, words: Wording) -> Iterator[Drawing]:
+def _slopes(estimates: Estimates, words: Wording) -> Iterator[Picture]:
     if (slopes := clearest_slopes(estimates)) is None:
         return
     response = words.y.place(slopes.response)
@@ -149,5 +140,4 @@ def _slopes(estimates: Estimates, words: Wording) -> Iterator[Drawing]:
     if (len(estimates.tests) or estimates.n_tested) > 1:
         caption += " This is the term's clearest case, and so may overstate it."
     caption += " The term was not found." * (not has_finding(estimates))
-    title = words.heading(estimates)
-    yield Drawing("slopes", title, caption, plots.slopes_figure(slopes, label))
+    yield Picture("slopes", words.heading(estimates), caption, plots.slopes_figure(slopes, label))

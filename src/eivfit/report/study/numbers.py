@@ -35,7 +35,7 @@ def with_interval(
     if not math.isfinite(upper - lower):
         one_sided = math.isfinite(lower) or math.isfinite(upper)
         return number(estimate), f"{number(lower)} to {number(upper)}" if one_sided else "unbounded"
-    resolution = resolution or max((upper - lower) / 2, 1e-6 * abs(estimate))
+    resolution = resolution or max(min(estimate - lower, upper - estimate), 1e-6 * abs(estimate))
     middle, low, high = (number(value, resolution) for value in (estimate, lower, upper))
     return middle, f"{low} to {high}"
 
@@ -50,17 +50,11 @@ def span(values: Array) -> str:
     return " to ".join(dict.fromkeys(f"{v:,.0f}" if v >= 100 else f"{v:.3g}" for v in ends))
 
 
-def decimal(value: float, signed: bool = False) -> str:
-    return f"{value:{'+z' if signed else 'z'}.3f}".replace("-", "−")
-
-
 def percent(share: float) -> str:
     return "<0.1%" if 0 < share < 0.001 else f"{share:.1%}"
 
 
 def p_value(value: float) -> str:
-    if math.isnan(value):
-        return "none"
     return "< 0.001" if value < 0.001 else f"{value:.{3 if value < 0.1 else 2}f}"
 
 
@@ -68,8 +62,7 @@ def probability(value: float, name: str = "p") -> str:
     return f"{name} {'= ' * (not value < 0.001)}{p_value(value)}"
 
 
-def listed(items: Sequence[str], total: int | None = None) -> str:
-    """a, b and c; or, if `total` is larger, a, b, c and 5 more."""
-    more = (total or len(items)) - len(items)
-    *first, last = [*items, f"{more:,} more"] if more > 0 else items
+def listed(items: Sequence[str], most: int = 8) -> str:
+    """a, b and c; or, of many, a, b, c and 5 more."""
+    *first, last = [*items[:most], f"{len(items) - most:,} more"] if items[most:] else items or [""]
     return f"{', '.join(first)} and {last}" if first else last

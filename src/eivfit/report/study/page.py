@@ -1,72 +1,45 @@
 """A study's report: one page that needs no other file."""
 
 import shlex
-from collections.abc import Mapping, Sequence
-from typing import Any
-
-import pandas as pd
+from collections.abc import Sequence
 
 from eivfit.io.messages import count, examples
 from eivfit.report.pages import TEMPLATES, render
-from eivfit.report.study import answer, found, numbers, tables
-from eivfit.report.study.cautions import cautions
+from eivfit.report.study.answer import tally
 from eivfit.report.study.figures import Picture, draw
-from eivfit.report.study.methods import error_sources, methods
+from eivfit.report.study.found import has_finding
+from eivfit.report.study.methods import what_ran
+from eivfit.report.study.numbers import interval, listed, number, p_value, span
 from eivfit.report.study.sample import sample_table
-from eivfit.report.study.summary import summarise
+from eivfit.report.study.summary import opening, summarise
+from eivfit.report.study.tables import effect_rows, error_rows
 from eivfit.report.study.wording import Wording
 from eivfit.study.record import StudyRecord
 
-TEMPLATES.filters |= {
-    "counted": count,
-    "examples": examples,
-    "decimal": numbers.decimal,
-    "listed": numbers.listed,
-    "number": numbers.number,
-    "probability": numbers.probability,
-    "tally": answer.tally,
-    "dependence": answer.dependence,
-}
-TEMPLATES.tests["finding"] = found.has_finding
+for _filter in (interval, listed, number, p_value, span, examples, tally, effect_rows, error_rows):
+    TEMPLATES.filters[_filter.__name__] = _filter
+TEMPLATES.filters["counted"], TEMPLATES.tests["finding"] = count, has_finding
 
 
 def render_report(study: StudyRecord, pictures: Sequence[Picture] | None = None) -> str:
-    words, summary = Wording(study), summarise(study)
-    values: dict[str, Any] = summary | {
-        "study": study,
-        "spec": study.spec,
-        "findings": study.findings,
-        "checks": study.checks,
-        "words": words,
-        "cluster_mass": any(e.clusters is not None for e in study.findings.marginal),
-        "report": tables,
-        "opening": [*answer.findings_in_words(words), *cautions(words)],
-        "pictures": draw(words) if pictures is None else pictures,
-        "error_sources": list(error_sources(words)),
-        "methods": methods(words),
-        "sample": sample_table(study),
-        "accounts": _accounts(study.cohort.account),
-        "command": _command(summary["options"], study.seed),
-    }
-    return render("study/report.html.j2", **values)
+    words = Wording(study)
+    return render(
+        "study/report.html.j2",
+        **summarise(study),
+        study=study,
+        spec=study.spec,
+        words=words,
+        opening=opening(words),
+        pictures=draw(words) if pictures is None else pictures,
+        ran=what_ran(study),
+        sample=sample_table(words),
+        command=_command(study),
+    )
 
 
-def _accounts(account: pd.DataFrame | None) -> tables.Table:
-    """What became of each input's rows."""
-    inputs = () if account is None else account.groupby(["role", "file"], sort=False)
-    return [
-        {
-            "Input": f"{file} ({str(role).replace('_', ' ').capitalize()})",
-            "Rows": f"{len(rows):,}",
-            "Used": f"{(rows['status'] == 'used').sum():,}",
-        }
-        for (role, file), rows in inputs
-    ]
-
-
-def _command(options: Mapping[str, object], seed: int) -> str:
+def _command(study: StudyRecord) -> str:
     words = ["eivfit", "fit"]
-    for name, value in {**options, "seed": seed, "out": "DIR"}.items():
+    for name, value in {**study.spec.given(), "seed": study.seed, "out": "DIR"}.items():
         values = value if isinstance(value, tuple | list) else [] if value is True else [value]
         words += ["--" + name.replace("_", "-"), *map(str, values)]
     return shlex.join(words)

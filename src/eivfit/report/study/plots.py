@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -17,18 +16,12 @@ from eivfit.study.effects.slopes import Slopes
 
 WIDTH = 5.0  # inches
 MOST_PROFILES = 12
-
-
-class Forest(NamedTuple):
-    title: str
-    labels: list[str]
-    scale: Scale
-    found: list[bool]
+type Forest = tuple[str, list[str], Scale, list[bool]]  # a title, labels, sizes, and findings
 
 
 def forest_figure(forests: Sequence[Forest]) -> Figure:
     """A panel for each family. An interval that runs off the axis reaches its edge."""
-    heights = [len(forest.labels) + 0.4 for forest in forests] or [1]
+    heights = [len(labels) + 0.4 for _, labels, *_ in forests] or [1]
     inches = 0.24 * np.mean(heights) + 0.6
     figure, axes = panels(len(heights), height=inches, width=WIDTH, height_ratios=heights)
     if not forests:
@@ -36,7 +29,7 @@ def forest_figure(forests: Sequence[Forest]) -> Figure:
     for (title, labels, scale, found), panel in zip(forests, axes, strict=False):
         low, high = _forest_axis(panel, scale)
         size, lower, upper = scale.values.T
-        places, colours = np.arange(len(labels)), np.where(found, BLUE, GREY)
+        places, colours = np.arange(len(labels)), [BLUE if own else GREY for own in found]
         panel.axvline(scale.null, color="black", lw=0.6)
         panel.hlines(places, np.fmax(lower, low), np.fmin(upper, high), colors=colours)
         panel.scatter(
@@ -46,8 +39,8 @@ def forest_figure(forests: Sequence[Forest]) -> Figure:
         panel.tick_params(axis="y", length=0)
         panel.spines["left"].set_visible(False)
         panel.set(xlim=(low, high), ylim=(len(labels) - 0.3, -0.7))
-        panel.set_xlabel(f"{scale.name[0].upper()}{scale.name[1:]} (95% interval)")
-        panel.set_title(wrapped(title, 70), loc="right", weight="bold")
+        panel.set_xlabel(f"{scale.heading} (95% interval)")
+        panel.set_title(wrapped(title, 70) * (len(forests) > 1), loc="right", weight="bold")
     return figure
 
 
@@ -85,7 +78,7 @@ def profile_figure(names: Sequence[str], scale: Scale, found: Array) -> Figure:
     for panel in axes[len(tracts) :]:
         panel.remove()
     figure.supxlabel("Position along the tract", fontsize=8)
-    figure.supylabel(scale.name, fontsize=8)
+    figure.supylabel(scale.heading, fontsize=8)
     return figure
 
 

@@ -11,39 +11,38 @@ from eivfit.report.study.answer import findings_in_words
 from eivfit.report.study.cautions import cautions, growth
 from eivfit.report.study.found import found_clusters, found_tests
 from eivfit.report.study.wording import Statement, Wording
-from eivfit.study.cohort import Cohort
 from eivfit.study.effects.estimates import Estimates
 from eivfit.study.record import StudyRecord
 
 
+def opening(words: Wording) -> list[Statement]:
+    return [*findings_in_words(words), *cautions(words)]
+
+
 def answer(study: StudyRecord) -> list[Statement]:
     """All that the report says in words: the findings, the cautions, then any prediction."""
-    words = Wording(study)
-    statements = [*findings_in_words(words), *cautions(words)]
-    if study.has_prediction:
-        from eivfit.report.study.prediction import prediction_in_words
+    if not study.has_prediction:
+        return opening(Wording(study))
+    from eivfit.report.study.prediction import prediction_in_words
 
-        statements += prediction_in_words(study)
-    return statements
+    return [*opening(words := Wording(study)), *prediction_in_words(words)]
 
 
 def summarise(study: StudyRecord, files: Sequence[str] = ()) -> dict[str, Any]:
-    log, components, table = study.log, study.findings.components, study.reliabilities
+    log, found, reliability = study.log, study.findings.components, None
+    components = zip(found.share, found.pvalues, strict=False) if found else ()
+    if (errors := study.reliabilities) is not None:
+        reliability = dict(
+            errors[errors["role"] != "response"][["covariate", "reliability"]].values
+        )
     summary: dict[str, Any] = {
         "eivfit": {"version": version("eivfit"), "files": list(files)},
         "answer": [statement._asdict() for statement in answer(study)],
         "effects": _effects(study),
         "data": _data(study),
         "fit": {"growth": growth(study.findings.marginal[0])},
-        "components": [
-            {"share": share, "p": p}
-            for share, p in (
-                zip(components.share, components.pvalues, strict=False) if components else ()
-            )
-        ],
-        "reliability": None
-        if table is None
-        else table[table["role"] != "response"].set_index("covariate")["reliability"].to_dict(),
+        "components": [{"share": share, "p": p} for share, p in components],
+        "reliability": reliability,
         "tables": [
             {"role": role, "file": s.table.source, "rows": len(s.subjects), "id": s.id_column}
             for role, listed in study.sources.items()
@@ -75,11 +74,9 @@ def _plain(value: Any) -> Any:
 
 def _effects(study: StudyRecord) -> dict[str, Any]:
     findings, checks = study.findings, study.checks
-    kinds = {
-        kind: [e for e in findings.written if e.kind == kind] for kind in ("marginal", "joint")
-    }
-    kinds |= {"between": [study.between]} if study.between else {}
-    counts = {kind: _counts(families) for kind, families in kinds.items()}
+    joint = findings.written[len(findings.marginal) :]
+    counts = {"marginal": _counts(findings.marginal), "joint": _counts(joint)}
+    counts |= {"between": _counts([study.between])} if study.between else {}
     counts["joint"]["messages"] += filter(None, [findings.obstacle])
     return {
         "overall_p": findings.marginal[0].overall_p,
@@ -108,6 +105,7 @@ def _counts(families: Sequence[Estimates]) -> dict[str, Any]:
 
 def _data(study: StudyRecord) -> dict[str, Any]:
     cohort, spec, sites = study.cohort, study.spec, study.people.sites
+    gaps = cohort.has_missing | np.isnan(cohort.confounds).any(axis=1)
     return {
         "people": cohort.people,
         "scans": len(cohort.subjects),
@@ -120,29 +118,5 @@ def _data(study: StudyRecord) -> dict[str, Any]:
         "confounds": list(dict.fromkeys(v.column for v in cohort.confound_variables)),
         "missing_x": cohort.missing_shares[0].mean(),
         "missing_y": cohort.missing_shares[1].mean(),
-        "people_with_gaps": sorted(set(cohort.subjects[_incomplete(cohort)])),
-        "gap_contrasts": _gap_contrasts(cohort),
+        "people_with_gaps": sorted(set(cohort.subjects[gaps])),
     }
-
-
-def _incomplete(cohort: Cohort) -> np.ndarray:
-    return cohort.has_missing | np.isnan(cohort.confounds).any(axis=1)
-
-
-def _gap_contrasts(cohort: Cohort) -> list[dict[str, Any]]:
-    """The confounds, or the one response, in which people with missing values clearly differ."""
-    incomplete = cohort.person_sums(_incomplete(cohort)) > 0
-    columns = dict(
-        zip((v.name for v in cohort.confound_variables), cohort.confounds.T, strict=True)
-    )
-    if len(cohort.y_names) == 1:
-        columns[cohort.y_names[0]] = cohort.y[:, 0]
-    contrasts = []
-    for name, column in columns.items():
-        seen = ~np.isnan(values := column[cohort.starts])
-        ours, others = values[seen & incomplete], values[seen & ~incomplete]
-        if len(ours) >= 3 and len(others):
-            error = values[seen].std() * np.sqrt(1 / len(ours) + 1 / len(others))
-            if abs(ours.mean() - others.mean()) > 3 * error:
-                contrasts.append({"name": name, "with": ours.mean(), "without": others.mean()})
-    return contrasts

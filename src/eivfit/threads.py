@@ -1,12 +1,15 @@
 """Independent pieces of work, shared among the cores that the linear algebra may use."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from threading import current_thread
+from contextvars import ContextVar
 
 from threadpoolctl import ThreadpoolController
 
 MOST_THREADS = 4  # each holds its own piece in memory
+
+_in_worker = ContextVar("in_worker", default=False)
 
 
 def in_threads[Piece, Result](
@@ -16,13 +19,20 @@ def in_threads[Piece, Result](
 
     The threads divide the linear algebra's cores among them. A call inside another starts none.
     """
-    if (most := min(most, len(pieces))) < 2 or current_thread().name.startswith(__name__):
+    if (most := min(most, len(pieces))) < 2 or _in_worker.get():
         yield from map(function, pieces)
         return
     libraries = ThreadpoolController().select(user_api="blas")
-    cores = min((library["num_threads"] for library in libraries.info()), default=1)
+    # A library that cannot be seen, as Apple's Accelerate cannot, sets no limit.
+    cores = min((library["num_threads"] for library in libraries.info()), default=_allowed_cores())
     if (workers := min(cores, most)) == 1:
         yield from map(function, pieces)
         return
-    with libraries.limit(limits=cores // workers), ThreadPoolExecutor(workers, __name__) as pool:
+    pool = ThreadPoolExecutor(workers, initializer=_in_worker.set, initargs=(True,))
+    with libraries.limit(limits=cores // workers), pool:
         yield from pool.map(function, pieces)
+
+
+def _allowed_cores() -> int:
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return max(int(limit), 1) if limit.isdecimal() else os.process_cpu_count() or 1

@@ -1,11 +1,9 @@
 """Checks on users' input that name what is wrong, and where."""
 
-import traceback
 import warnings
 from collections.abc import Sequence
-from inspect import currentframe
-from itertools import takewhile
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -57,17 +55,12 @@ def with_nan(table: Any) -> Any:
 def check_same_index(X: Any, other: Any, name: str = "y") -> None:
     """Refuse pandas objects whose rows are labelled differently, as rows pair by position."""
     labelled = hasattr(X, "iloc") and hasattr(other, "iloc")
-    if labelled and not X.index.equals(other.index) and not _in_permutation_test():
+    if labelled and not X.index.equals(other.index):
         raise ValueError(
             f"The indexes of X and {name} differ, so their rows may not be the same subjects. "
-            f"Align them, as in {name}.loc[X.index], or pass arrays to pair rows by position."
+            f"Align them, as in {name}.loc[X.index], or pass arrays to pair rows by position, "
+            "as permutation_test_score needs."
         )
-
-
-def _in_permutation_test() -> bool:
-    """scikit-learn shuffles y with its labels, and nothing in y tells that from a mistake."""
-    callers = (frame.f_code.co_name for frame, _ in traceback.walk_stack(None))
-    return "_permutation_test_score" in callers
 
 
 def check_symmetric(matrix: Array, name: str) -> None:
@@ -109,7 +102,4 @@ def warn_if_short(
 
 def warn_caller(message: str, category: type[Warning]) -> None:
     """Warn at the line that called this package, however deep in it the cause lies."""
-    stack = traceback.walk_stack(currentframe())
-    modules = (frame.f_globals.get("__name__", "") for frame, _ in stack)
-    depth = len(list(takewhile(lambda name: name.startswith("eivfit."), modules)))
-    warnings.warn(message, category, stacklevel=depth + 1)
+    warnings.warn(message, category, skip_file_prefixes=(str(Path(__file__).parent),))

@@ -165,7 +165,7 @@ def test_noise_is_checked_against_the_rows_that_have_the_column(rng):
     assert model.coef_ == pytest.approx(1, abs=0.03)
 
 
-def test_effects_weighted_by_precision_still_predict_for_typical_rows(rng):
+def test_uneven_noise_still_predicts_for_typical_rows(rng):
     Z, _, Y, scale = one_scan_or_eight(rng)
     model = CorrectedLinearRegression(noise_cov=0.6).fit(Z, Y, noise_scale=scale)
     assert model.predict(np.eye(3)) == pytest.approx(np.linalg.lstsq(Z, Y)[0], abs=0.02)

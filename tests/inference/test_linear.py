@@ -1,169 +1,163 @@
-"""CorrectedLinearRegression, as its users call it."""
+"""The linear family against literal definitions, and against itself."""
 
 import numpy as np
-import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
 from scipy.special import expit
-from sklearn.linear_model import LinearRegression
-from sklearn.utils.estimator_checks import check_estimator
+from scipy.stats import t
 
 from eivfit import CorrectedLinearRegression, noise_from_replicates
-from eivfit.estimators.linear import NotIdentifiedWarning
-from eivfit.moments.noise import ExcessiveNoiseError
-
-SLOPES = np.array([1, 0, -0.5])
-SITUATIONS = [
-    "stated",
-    "reliability",
-    "rescans",
-    "incomplete rescans",
-    "shared",
-    "by row",
-    "clusters",
-    "missing on y",
-    "missing y",
-]
+from eivfit.inference.design import Design
+from eivfit.inference.errors import Rescans
+from eivfit.moments import centring
 
 
-def fit(situation, n, rng):
-    """A fit to data whose slopes are SLOPES and whose intercept is 2. x2 has no error."""
-    groups = rng.integers(15, size=n) if situation == "clusters" else None
-    x, residual = rng.normal(size=(n, 3)) + 0.7 * rng.normal(size=(n, 1)), rng.normal(size=n)
-    if groups is not None:
-        x, residual = x + rng.normal(size=(15, 3))[groups], residual + rng.normal(size=15)[groups]
-    scale = rng.choice([0.2, 2], n) if situation == "by row" else None
-    sizes = np.array([0.6, 0.6, 0])
-    error = rng.normal(size=(n, 3)) * sizes * (1 if scale is None else np.sqrt(scale)[:, None])
-    z, y, options = x + error + 5, (x + 5) @ SLOPES + 2 + residual, {"noise_cov": sizes**2}
-    if situation == "reliability":
-        options = {"reliability": 1.49 / (1.49 + sizes**2)}
-    elif situation.endswith("rescans"):
-        m = n // 5
-        scans = np.r_[z[:m], x[:m] + 5 + rng.normal(size=(m, 3)) * sizes]
-        if situation == "incomplete rescans":
-            scans[rng.random(scans.shape) < 0.1] = np.nan
-        options = {"noise_cov": noise_from_replicates(scans, np.tile(np.arange(m), 2))}
-    elif situation == "shared":
-        y, options = y + error[:, 1], options | {"noise_cross_cov": [0, 0.36, 0]}
-    elif situation == "missing on y":
-        z[rng.random(n) < expit(y - 5), 0] = np.nan
-    elif situation == "missing y":
-        y[rng.random(n) < expit(z[:, 0] - 6)] = np.nan
-    return CorrectedLinearRegression(**options).fit(z, y, groups=groups, noise_scale=scale)
+def literal(columns, y, groups, weights):
+    """Weighted least squares for the first column, with CR2 and Bell and McCaffrey's df."""
+    X, y = columns * np.sqrt(weights)[:, None], y * np.sqrt(weights)
+    influence = np.linalg.pinv(X)
+    left, adjusted = np.eye(len(X)) - X @ influence, []
+    for group in np.unique(groups):
+        rows, own = groups == group, np.zeros(len(X))
+        values, axes = np.linalg.eigh(left[np.ix_(rows, rows)])
+        roots = np.where(values > 1e-8, np.abs(values) + 1e-300, np.inf) ** -0.5
+        own[rows] = (axes * roots) @ axes.T @ influence[0, rows]
+        adjusted.append(own)
+    spectrum = np.linalg.eigvalsh(np.array(adjusted) @ left @ np.transpose(adjusted))
+    stderr = np.linalg.norm(np.array(adjusted) @ left @ y)
+    return influence[0] @ y, stderr, spectrum.sum() ** 2 / np.sum(spectrum**2)
 
 
-@pytest.mark.parametrize("situation", [s for s in SITUATIONS if s != "clusters"])
-def test_a_large_sample_gives_the_truth(situation):
-    model = fit(situation, 50_000, np.random.default_rng(0))
-    np.testing.assert_allclose(model.coef_, SLOPES, atol=0.04)
-    assert model.intercept_ == pytest.approx(2, abs=0.15)
-    assert np.abs(model.uncorrected_coef_ - SLOPES).max() > 0.08
+@pytest.mark.parametrize("kind", ["marginal", "joint"])
+@pytest.mark.parametrize("clusters", ["rows", "pairs", "uneven", "sites"])
+def test_without_error_it_is_least_squares_with_hc2_or_cr2(effects_of, rng, kind, clusters):
+    X, Y, confounds = rng.normal(size=(3, 120, 3))
+    sites, weights = rng.integers(5, size=120), rng.uniform(0.5, 2, 120)
+    uneven = rng.permutation(np.repeat(np.arange(8), [3, 3, 6, 6, 12, 12, 24, 54]))
+    groups = {
+        "rows": np.arange(120),
+        "pairs": np.arange(120) // 2,
+        "uneven": uneven,
+        "sites": sites,
+    }[clusters]
+    found = effects_of(kind, X, Y, Design.of(120, confounds, sites, groups, weights))
+    columns = np.c_[X if kind == "joint" else X[:, 0], confounds, np.eye(5)[sites]]
+    estimate, stderr, df = literal(columns, Y[:, 1], groups, weights)
+    assert_allclose([found[name][0, 1] for name in ("estimate", "stderr")], [estimate, stderr])
+    assert_allclose(found["df"][0, 1], df, rtol=0.12 if clusters == "rows" else 1e-7)
 
 
-@pytest.mark.slow
-@pytest.mark.filterwarnings("ignore::eivfit.estimators.linear.NotIdentifiedWarning")
-@pytest.mark.parametrize("situation", SITUATIONS)
-def test_intervals_cover(situation):
-    rng = np.random.default_rng(0)
-    lower, upper = np.stack([fit(situation, 200, rng).conf_int() for _ in range(400)], axis=1)
-    assert 0.925 <= np.mean((lower <= SLOPES) & (upper >= SLOPES)) <= 0.98
+def test_eight_uneven_clusters_have_the_exact_interval(rng):
+    groups = np.repeat(np.arange(8), [5, 5, 10, 10, 20, 20, 40, 90])
+    x, Y = 1.0 * (groups % 2), rng.normal(size=(200, 200)) + 0.5 * rng.normal(size=(8, 200))[groups]
+    lower, upper = CorrectedLinearRegression().fit(x[:, None], Y, groups).conf_int()
+    exact = [literal(np.c_[x, np.ones(200)], y, groups, np.ones(200)) for y in Y.T[:40]]
+    widths = np.array([2 * stderr * t.ppf(0.975, df) for _, stderr, df in exact])
+    ratios = (upper - lower)[:40, 0] / widths
+    assert ratios.min() > 0.9
+    assert np.median(ratios) == pytest.approx(1, abs=0.02)
 
 
-def test_fullers_corn():
-    nitrogen = pd.DataFrame({"nitrogen": [70, 97, 53, 64, 95, 64, 50, 70, 94, 69, 51]})
-    harvest = pd.Series([86, 115, 90, 86, 110, 91, 99, 96, 99, 104, 96], name="yield")
-    row = CorrectedLinearRegression(noise_cov=57).fit(nitrogen, harvest).summary().iloc[0]
-    assert (row.covariate, row.response) == ("nitrogen", "yield")
-    assert abs(row.estimate - 0.4232) < row.stderr / 4
-    assert row.uncorrected == pytest.approx(0.344, abs=1e-3)
+def test_the_estimate_solves_its_defining_equation(effects_of, rng):
+    X, y, noise = rng.normal(size=(60, 5)), rng.normal(size=(60, 1)), np.linspace(0, 0.3, 5)
+    slopes = effects_of("joint", X, y, variances=noise)["estimate"][:, 0]
+    X, y = X - X.mean(axis=0), y[:, 0] - y.mean()
+    kappa = (X.T @ (X @ slopes - y))[1:] / (59 * noise * slopes)[1:]
+    assert_allclose(kappa, kappa[0])
+    inverse = np.linalg.inv(X.T @ X - 59 * kappa[0] * np.diag(noise))
+    assert kappa[0] == pytest.approx(1 - np.trace(X.T @ X @ inverse) / 59)
 
 
-@pytest.mark.filterwarnings("ignore")
-def test_scikit_learns_checks():
-    check_estimator(CorrectedLinearRegression(reliability=0.95))
+@pytest.mark.parametrize("groups", [None, np.arange(90) // 3])
+@pytest.mark.parametrize("source", ["variances", "reliability", "rescans"])
+def test_the_fast_path_for_marginal_effects_is_the_general_fit(effects_of, rng, source, groups):
+    X, scale = rng.gamma(2, size=(90, 3)), rng.choice([0.5, 1], 90)
+    Y, design = (
+        X[:, :2] + rng.gamma(2, size=(90, 2)),
+        Design.of(90, rng.normal(size=(90, 2)), groups=groups),
+    )
+    noise = noise_from_replicates(
+        rng.normal(size=(60, 3)) / 2, np.arange(60) // 2, rng.normal(size=(60, 2)) / 2
+    )
+
+    def fit(kind, columns):
+        errors = {
+            "variances": {"variances": 0.3},
+            "reliability": {"reliability": np.full(len(columns), 0.8), "people": 40},
+            "rescans": {"known": (Rescans.of(noise.take(np.array(columns)), scale),)},
+        }[source]
+        return effects_of(kind, X[:, columns], Y, design, scale=scale, **errors)
+
+    for name, values in fit("marginal", [0, 1, 2]).items():
+        assert_allclose(
+            values, np.vstack([fit("joint", [j])[name] for j in range(3)]), err_msg=name
+        )
 
 
-@pytest.fixture
-def tables():
-    rng = np.random.default_rng(0)
-    X = pd.DataFrame(rng.normal(size=(200, 3)), columns=list("abc"))
-    return X, pd.DataFrame(rng.normal(size=(200, 2)) + X[["a"]].to_numpy(), columns=list("uv"))
+def test_a_marginal_test_is_the_uncorrected_one(effects_of, rng):
+    X, Y = rng.gamma(2, size=(2, 80, 4))
+    plain = effects_of("marginal", X, Y + X / 3)
+    assert_allclose(effects_of("marginal", X, Y + X / 3, variances=0.5)["p"], plain["p"])
+    stated = effects_of("marginal", X, Y + X / 3, reliability=np.full(4, 0.7))
+    for name in ("estimate", "stderr", "lower", "upper"):
+        assert_allclose(stated[name], plain[name] / 0.7, rtol=1e-6)
 
 
-def test_the_summary_names_each_effect(tables):
-    model = CorrectedLinearRegression(noise_cov=0.2).fit(*tables)
-    row = model.summary(0.9).set_index(["covariate", "response"]).loc["c", "u"]
-    assert (row.estimate, row.p) == (model.coef_[0, 2], model.pvalues_[0, 2])
-    assert row.lower == model.conf_int(0.9)[0][0, 2] > model.conf_int()[0][0, 2]
-    with pytest.raises(ValueError, match="between 0 and 1"):
-        model.conf_int(95)
+@given(st.integers(0, 10**6))
+def test_an_interval_at_the_level_of_the_p_value_ends_at_zero(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.lognormal(size=(70, 2))
+    y = (rng.random(70) < expit(x[:, 0] / 2 - 2)) + rng.gamma(1, size=70) * rng.integers(2)
+    noise = noise_from_replicates(rng.normal(size=(50, 2)) / 3, np.arange(50) // 2)
+    model = CorrectedLinearRegression(noise_cov=noise).fit(
+        x, y, np.arange(70) // rng.integers(1, 4)
+    )
+    lower, upper = model.conf_int()
+    assert np.array_equal(model.pvalues_ < 0.05, (lower > 0) | (upper < 0))
+    if 1e-8 < model.pvalues_[0] < 0.9:
+        nearer = model.conf_int(1 - model.pvalues_[0])[int(model.coef_[0] < 0)][0]
+        assert nearer == pytest.approx(0, abs=1e-5 * abs(model.coef_[0]))
 
 
-@pytest.mark.parametrize("intercept", [True, False])
-def test_predictions_for_noisy_rows_are_those_of_least_squares(tables, intercept):
-    X, Y = (table + 3 for table in tables)
-    weights = np.arange(200) % 4
-    model = CorrectedLinearRegression(noise_cov=0.2, fit_intercept=intercept)
-    model.fit(X, Y, sample_weight=weights)
-    plain = LinearRegression(fit_intercept=intercept).fit(X, Y, sample_weight=weights)
-    np.testing.assert_allclose(model.predict(X), plain.predict(X))
-    np.testing.assert_allclose(model.predict_clean(X), X @ model.coef_.T + model.intercept_)
-    without = LinearRegression(fit_intercept=intercept).fit(X[["a", "c"]], Y, sample_weight=weights)
-    expected = without.predict(X[["a", "c"]])
-    np.testing.assert_allclose(model.predict(X.assign(b=np.nan)), expected, atol=1e-5)
+@pytest.mark.parametrize("kind", ["marginal", "joint"])
+def test_blocks_do_not_change_the_result(effects_of, rng, monkeypatch, kind):
+    X, Y = rng.normal(size=(60, 7)), rng.normal(size=(60, 150))
+    X[::9, 0], Y[::7, ::20] = np.nan, np.nan
+    design = Design.of(60, groups=np.arange(60) // 4)
+    whole = effects_of(kind, X, Y, design, 0.1)
+    monkeypatch.setattr(centring, "BLOCK", 300)
+    for name, values in effects_of(kind, X, Y, design, 0.1).items():
+        assert_allclose(values, whole[name], rtol=1e-6, atol=1e-9, err_msg=name)
 
 
-def test_units_and_the_order_of_rows_do_not_matter(tables):
-    X, Y = (table.to_numpy(copy=True) for table in tables)
-    X[::7, 0], Y[::9, 1] = np.nan, np.nan
-    units, groups = np.array([1e-6, 1, 1e6]), np.arange(200) // 4
-    one = CorrectedLinearRegression(noise_cov=0.2).fit(X, Y, groups)
-    other = CorrectedLinearRegression(noise_cov=0.2 * units**2)
-    other.fit((X[::-1] + 1e4) * units, Y[::-1], groups[::-1])
-    np.testing.assert_allclose(other.conf_int() * units, one.conf_int(), atol=1e-3)
+def test_a_perfect_fit_gives_no_finding_from_rounding(effects_of, rng):
+    X = rng.normal(size=(200, 10))
+    p = effects_of("joint", X, 2 * X[:, :1] + X[:, 1:2])["p"][:, 0]
+    assert p[:2].max() < 1e-50
+    assert p[2:].min() > 0.5
 
 
-def apart(X):
-    return X.assign(a=X.a.where(X.index < 100), b=X.b.where(X.index >= 100))
+def test_a_noise_scale_that_depends_on_the_true_value_biases_nothing(rng):
+    x = rng.normal(size=100_000)
+    scale = 0.2 + 0.5 * x**2
+    z = x + np.sqrt(scale) * rng.normal(size=len(x))
+    # Like a test's standard error, the stated scale is a function of the score, and right on average.
+    stated = scale.mean() * z**2 / np.mean(z**2)
+    model = CorrectedLinearRegression(noise_cov=1).fit(
+        z[:, None], 0.7 * x + rng.normal(size=len(x)) / 2, noise_scale=stated
+    )
+    assert model.coef_[0] == pytest.approx(0.7, abs=0.015)
 
 
-@pytest.mark.parametrize(
-    ("change", "noise", "unbounded", "reason"),
-    [
-        (lambda X: X.assign(c=X.a * 2), 0, "ac", "'a', 'c' .* combination"),
-        (lambda X: X.assign(b=7.1), 0, "b", "'b' .* constant"),
-        (lambda X: X.assign(b=1.0 * (X.index == 3)), 0, "b", "one row or group"),
-        (lambda X: X.assign(b=X.a + 0.5 * X.b), [0.13, 0.13, 0], "ab", "too little"),
-        (apart, 0, "abc", "'a', 'b' are never"),
-        (lambda X: X.assign(b=X.b.where(X.index < 3)), 0, "abc", "too few rows have column 'b'"),
-        (lambda X: X[:4], 0, "abc", "3 covariates need more"),
-    ],
-)
-def test_what_is_not_identified_is_unbounded_and_says_why(tables, change, noise, unbounded, reason):
-    X = change(tables[0])
-    with pytest.warns(NotIdentifiedWarning, match=reason):
-        model = CorrectedLinearRegression(noise_cov=noise).fit(X, tables[1].u[: len(X)])
-    table = model.summary().set_index("covariate")
-    assert "".join(table.index[np.isinf(table.lower) & np.isinf(table.upper)]) == unbounded
-    assert (table.p[list(unbounded)] == 1).all()
-    assert np.isfinite(model.predict(X)).all()
-
-
-def test_a_response_that_is_seldom_seen_spoils_no_other(tables):
-    X, Y = tables
-    with pytest.warns(NotIdentifiedWarning, match="'v' of Y"):
-        model = CorrectedLinearRegression(noise_cov=0.2).fit(X, Y.assign(v=Y.v[:3]))
-    alone = CorrectedLinearRegression(noise_cov=0.2).fit(X, Y.u)
-    np.testing.assert_allclose(np.array(model.conf_int())[:, 0], alone.conf_int())
-    assert np.isinf(model.stderr_[1]).all()
-
-
-def test_one_group_bounds_nothing(tables):
-    with pytest.warns(NotIdentifiedWarning, match="one row or group"):
-        model = CorrectedLinearRegression().fit(*tables, groups=np.zeros(200))
-    assert (model.pvalues_ == 1).all()
-
-
-def test_more_noise_than_variance_is_refused(tables):
-    with pytest.raises(ExcessiveNoiseError, match="own units"):
-        CorrectedLinearRegression(noise_cov=5).fit(*tables)
+def test_a_column_with_two_values_is_left_exact(rng):
+    sex, x = rng.integers(2, size=20_000), rng.normal(size=20_000)
+    X, y = np.c_[sex, x + rng.normal(size=len(x)) / 2], 0.5 * sex + x + rng.normal(size=len(x))
+    for options in ({"reliability": 0.8}, {"noise_cov": 0.25}):
+        assert CorrectedLinearRegression(**options).fit(X, y).coef_ == pytest.approx(
+            [0.5, 1], abs=0.04
+        )
+    rescans = noise_from_replicates(X[:100], np.arange(100) // 2)
+    with pytest.raises(ValueError, match="two values"):
+        CorrectedLinearRegression(noise_cov=rescans).fit(X, y)

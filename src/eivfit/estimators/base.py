@@ -12,7 +12,9 @@ from eivfit.arrays import Array
 from eivfit.estimators.inputs import TrainingData, read_new, read_noise
 from eivfit.estimators.training import Training
 from eivfit.moments.calibration import Calibration
+from eivfit.moments.centring import Centring
 from eivfit.moments.missing.conditioning import never_seen_together
+from eivfit.moments.noise import seen_scales
 from eivfit.moments.sample import Rotations, Sample
 from eivfit.solvers.low_rank import RESOLUTION
 from eivfit.validation import check_number, check_same_index, name_columns, warn_caller, with_nan
@@ -108,6 +110,10 @@ class CorrectedModel(Regressor):
                 "columns, to be resolved. Rescale it, or use standardize=True."
             )
         noise = read_noise(self, data, X)
+        if not self.fit_intercept and noise.replicates is None:
+            # The fit's moments are about zero, but a column's mean has no error in it.
+            variances = Centring(data.X, weights=data.sample_weight, centre=True).variances
+            noise = noise.for_variances(variances, seen_scales(data.X, data.weights, data.scales))
         if X.has_missing:
             _warn_if_never_seen_together(data)
         sample = Sample(

@@ -113,12 +113,7 @@ def read_noise(model: Any, data: TrainingData, x: Centring | Standardised) -> St
         y_variances = y.variances
     scales = seen_scales(data.X, data.weights, data.scales)
     noise.check_size(x.variances, y_variances, x.n_seen, scales, data.x_names)
-    if isinstance(x, Centring) or model.fit_intercept or noise.replicates is not None:
-        return noise
-    # The fit's moments are about zero, but a column's mean has no error in it.
-    return noise.for_variances(
-        Centring(data.X, weights=data.sample_weight, centre=True).variances, scales
-    )
+    return noise
 
 
 def read_new(estimator: BaseEstimator, X: ArrayLike, allow_nan: bool) -> Array:

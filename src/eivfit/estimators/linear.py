@@ -59,7 +59,7 @@ class CorrectedLinearRegression(Unshrunk, Regressor):
     >>> model = CorrectedLinearRegression(noise_cov=57).fit(nitrogen, harvest)
     >>> model.summary()[["uncorrected", "estimate", "stderr"]].round(2)
        uncorrected  estimate  stderr
-    0         0.34      0.41    0.16
+    0         0.34      0.41    0.17
     """
 
     def __init__(
@@ -109,7 +109,8 @@ class CorrectedLinearRegression(Unshrunk, Regressor):
         For such rows the uncorrected slopes are the right ones, so this is least squares, but for
         any error that y shares with X. Given `noise_scale`, it is for rows of the mean scale.
         """
-        predicted = self._solution.predict(read_new(self, X, allow_nan=True))
+        rows = read_new(self, X, allow_nan=True)
+        predicted = self._solution.predict(rows)
         return predicted[:, 0] if self._one_response else predicted
 
     def predict_clean(self, X: ArrayLike) -> Array:

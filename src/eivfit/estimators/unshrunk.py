@@ -28,6 +28,8 @@ class Unshrunk:
         check_people(self.reliability_n, self.reliability is not None)
         moments = Centring(data.X, weights=data.sample_weight, centre=self.fit_intercept)
         noise = read_noise(self, data, moments)
+        if not self.fit_intercept:  # a constant column stands for it
+            noise = noise.exact_in(np.fmin.reduce(data.X) == np.fmax.reduce(data.X))
         used = data.weights > 0
         if family:
             used &= ~np.isnan(data.X).any(axis=1)

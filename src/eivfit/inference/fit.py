@@ -33,11 +33,12 @@ class Calibration:
             weights, residuals = inverse @ columns, Residuals.of(y, columns, coefficients)
             total = residuals.weighted(weights)
             size = np.vecdot(weights, weights)[..., None] * residuals.squares
-            drift, shares = -units.sums(weights * (directions @ columns), -1), None
+            drift, centring = -units.sums(weights * (directions @ columns), -1), []
             if evidence.centred:
                 shares = np.sqrt(units.sizes)[None, None] / np.sqrt(units.sizes).sum()
                 drift -= shares * drift.sum(axis=2, keepdims=True)
-            self.scores.append(Scores(weights, residuals, units, shares, total))
+                centring = [(shares, total)]
+            self.scores.append(Scores(weights, residuals, units, centring))
             own = self.scores[-1].variance(drift)
             if evidence.centred:
                 # A few rescans seldom show their tails: take no less than normal errors give a

@@ -18,7 +18,7 @@ from eivfit.inference.design import Design
 from eivfit.inference.effects import LEAST_DF, Effects
 from eivfit.inference.errors import Error, ModelErrors, Reliability
 from eivfit.inference.fit import Calibration, Fit
-from eivfit.inference.missing import Gaps
+from eivfit.inference.missing import Gaps, Missingness
 from eivfit.inference.model_matrix import ModelMatrix, Values
 from eivfit.inference.sandwich import Hat, Residuals, Scores
 from eivfit.inference.sizes import Sizes, log_sd_variance
@@ -61,26 +61,45 @@ class LinearModel:
         self.bounded = self.length < 1e10 * np.vecdot(self.on_axes, self.on_axes)[..., None]
         lead = np.abs(contrasts * correction.sizes[:, None] ** -1).argmax(axis=2)
         self.lead = np.broadcast_to(lead, self.df.shape[:2])  # the column that an effect is most of
+        last = errors[-1] if errors else None
+        self.added = last if isinstance(last, Missingness) else None
         # Errors that are a share of every product leave the residuals of least squares.
         self.proportional = any(isinstance(e, Reliability) and e.like_measurements for e in errors)
 
     @cached_property
-    def shares(self) -> Array | None:
-        """Each cluster's share of the correction: by its noise scales, or, as far as the error is
-        a share of the variance, by its squares. (batch or 1, effects or 1, clusters)."""
-        design, errors, parts = self.design, self.errors.errors, self.errors.parts
-        if not errors or self.proportional:
-            return None
-        amounts = design.weights * sum(error.scale for error in errors)
+    def shares(self) -> Array:
+        """Each cluster's share of the correction for measurement error: by its noise scales or, as
+        far as the error is a share of the variance, by its squares. (batch, effects, clusters)."""
+        design, errors = self.design, self.errors.errors[: -1 if self.added else None]
+        amounts = design.weights * sum((error.scale for error in errors), np.zeros(1))
         shares = ratio(amounts, amounts.sum(keepdims=True))[None, None]
-        own = np.take_along_axis(np.diagonal(parts, axis1=2, axis2=3), self.lead[None], axis=2)
-        for error, part in zip(errors, ratio(own, own.sum(axis=0)), strict=True):
+        own = [
+            np.take_along_axis(np.diagonal(part, 0, 1, 2), self.lead, 1)
+            for part in self.errors.parts[: len(errors)]
+        ]
+        for error, part in zip(errors, own, strict=True):
             if isinstance(error, Reliability):
                 centred = error.reference.residuals_of(self.values(self.variables))
                 squares = centred * self.hat.adjusted(centred)
-                squares = ratio(squares, np.vecdot(centred, centred)[..., None])
-                shares = shares + part[..., None] * (squares - shares)
+                squares *= ratio(np.ones(1), np.vecdot(centred, centred))[..., None]
+                shares = shares + ratio(part, np.sum(own, axis=0))[..., None] * (squares - shares)
         return design.clusters.sums(shares, -1)
+
+    @cached_property
+    def added_noise(self) -> Array:
+        """The part of κN that is the pseudo-values' own error, on the axes: (batch, k, k)."""
+        axes = self.correction.axes
+        return self.correction.kappa[:, None, None] * (axes.mT @ self.errors.parts[-1] @ axes)
+
+    @cached_property
+    def added_shares(self) -> Array:
+        """Each cluster's share of that part. An effect takes on each column's as far as its row of
+        G weighs that column."""
+        assert self.added is not None
+        weighs = np.abs(self.pulls @ self.correction.axes.mT) / self.correction.sizes[:, None]
+        weighs *= np.abs(self.added.variances[self.model.first])[:, None]
+        own = self.added.shares(self.model.first, self.design.weights)
+        return self.design.clusters.sums(ratio(weighs, weighs.sum(axis=2, keepdims=True)) @ own, -1)
 
     @cached_property
     def variables(self) -> Array:
@@ -91,11 +110,19 @@ class LinearModel:
     def drift(self) -> Array | None:
         """How each cluster's score changes with the truth, through the part of the residual that
         is error: its columns are (l − l of least squares) / rᵀGr."""
-        if self.shares is None or not self.correction.shares.any():
+        if self.proportional or not self.correction.shares.any():
             return None
         on_axes = ratio(self.pulls - self.on_axes, self.precision)
-        sums = self.design.clusters.sums(self.adjusted * (on_axes @ self.correction.scores), -1)
-        return self.shares * np.vecdot(self.pulls, on_axes)[..., None] - sums
+        total = np.vecdot(self.pulls, on_axes)[..., None]
+        drift = self.shares * total - self.design.clusters.sums(
+            self.adjusted * (on_axes @ self.correction.scores), -1
+        )
+        if self.added and self.added.variances.any():
+            own = ratio(
+                np.vecdot(self.pulls @ self.added_noise, self.pulls)[..., None], self.precision
+            )
+            drift += (self.added_shares - self.shares) * own
+        return drift
 
     @cached_property
     def deflation(self) -> Array:
@@ -133,22 +160,25 @@ class LinearFit(Fit):
         self._products = plain - sum(shared)
         self.on_axes = correction.gains[..., None] * self._products
 
-        measured, self.n, refit = plain, np.array(len(y)), None
-        if gaps is not None:  # its error is the last
-            refit = gaps.refit(model, responses)
-            left = np.eye(axes.shape[1]) - kappa * (axes.mT @ model.errors.parts[-1] @ axes)
-            measured, self.n = np.linalg.solve(left, plain - shared[-1] + refit.products), refit.n
+        refit = gaps.refit(model, responses) if gaps else None
+        measured, self.gram, added = plain, correction.gram[0], 0
+        if model.added:  # the uncorrected fit too allows for that error
+            added, self.gram = shared.pop(), self.gram - kappa[0] * model.errors.parts[-1][0]
+            left = np.eye(axes.shape[1]) - model.added_noise
+            measured = np.linalg.solve(left, plain - added + (refit.products if refit else 0))
         fitted = measured if model.proportional else self.on_axes
         self.residuals = Residuals.of(y, correction.scores, fitted)
         total = model.pulls @ (plain - fitted)
-        self.scores = Scores(model.adjusted, self.residuals, design.clusters, model.shares, total)
-        if refit is not None:
+        self.scores = Scores(
+            model.adjusted, self.residuals, design.clusters, self._corrections(total, fitted, added)
+        )
+        self.n = refit.n if refit else np.array(len(y))
+        if refit:
             self.on_axes = self.on_axes + correction.gains[..., None] * refit.products
         self.coefficients, self.uncorrected = axes @ self.on_axes, axes @ measured
-        self.predictive = self.uncorrected - axes @ (
-            sum(shared[: -1 if gaps else None]) + 0 * plain
+        self.predictive = (
+            axes @ (measured - sum(shared)) if np.ndim(sum(shared)) else self.uncorrected
         )
-        self.gram = correction.gram[0] - (model.errors.parts[-1][0] * kappa[0] if gaps else 0)
         estimate = model.on_axes @ self.on_axes
 
         inverse = model.pulls @ axes.mT
@@ -195,6 +225,17 @@ class LinearFit(Fit):
         df = np.maximum(model.residual_df, 1)
         x_sd = np.sqrt(ratio(np.ones(1), model.precision * df))
         return Sizes(x_sd, np.sqrt(left / df), model.x_uncertainty, uncertainty)
+
+    def _corrections(
+        self, total: Array, fitted: Array, added: Array | int
+    ) -> list[tuple[Array, Array]]:
+        """The scores' `total`, as the parts that each kind of error accounts for."""
+        model, parts = self.model, []
+        if model.added and model.added.variances.any():
+            parts.append((model.added_shares, model.pulls @ (added - model.added_noise @ fitted)))
+        if len(model.errors.errors) > bool(model.added) and not model.proportional:
+            parts.append((model.shares, total - parts[0][1] if parts else total))
+        return parts
 
     def _classical(self, estimate: Array, total: Array) -> tuple[Array, Array, Array]:
         """The classical variance, the skewness of its statistic, and the robust variance's shift.

@@ -13,13 +13,14 @@ That step takes the rows that have a column to be like the rest. `Refit` allows 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from eivfit.arrays import Array, ratio
 from eivfit.inference.design import Design, patterns
 from eivfit.inference.errors import Error
+from eivfit.inference.model_matrix import gather
 from eivfit.moments.centring import Centring
 from eivfit.moments.covariance import FactorCovariance, joint_noise, variances_by_scale
 from eivfit.moments.missing.conditioning import IncompleteRows, RowNoise
@@ -37,6 +38,20 @@ NO_INFORMATION = 1e-6  # a share of it that is zero but for rounding
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Missingness(Error):
     matrix: Array | None  # Ω among the variables, unless it is diagonal
+    missing: Array  # rows × variables
+    added: Array  # δ
+
+    def take(self, rows: Array) -> Self:
+        added = self.added[rows] if self.missing.any() else self.added
+        return replace(super().take(rows), missing=self.missing[rows], added=added)
+
+    def shares(self, variables: Array, weights: Array) -> Array:
+        """Each row's share of each variable's Ω: its δ², and how far being seen is unexpected."""
+        weights, squares = weights / weights.sum(), gather(self.added, variables) ** 2
+        lacking = (missing := gather(self.missing, variables)) @ weights[:, None]
+        return weights * (
+            ratio(squares, squares @ weights[:, None]) + ratio(lacking - missing, lacking)
+        )
 
     def among(self, variables: Array) -> Array:
         if self.matrix is None:
@@ -67,6 +82,11 @@ class _Side:
         self.variances = ratio(np.mean(innovations**2, axis=0), self.lacking)
         self.added, self.values = innovations / design.root, self.values / design.root
 
+    def store(self, columns: Array, filled: Array, added: Array, variances: Array) -> None:
+        if self.lacking.any():
+            self.values[:, columns], self.added[:, columns] = filled, added
+            self.variances[columns] = variances
+
     def finished(self) -> Array:
         """The pseudo-values. From here on, all is in the data's units."""
         values, self.variances = self.values, self.variances * self.sd**2
@@ -80,17 +100,39 @@ class _Side:
         return values
 
 
+def _pseudo_values(
+    table: JointTable, design: Design, noise: RowNoise | None
+) -> tuple[Array, Array, Array, Array]:
+    """The conditional means t, what is added to them, Ω, and the model's mean of δ (t + δ)ᵀ."""
+    basis, weights = (design.span / design.root).tocsr(), design.weights / design.n_rows
+    model = fit_gaussian(table, table.X.shape[1], basis, design.weights, noise).model
+    filled = np.empty(table.shape)
+    found = IncompleteRows(table).expect(model, filled.__setitem__)
+    unseen, unseen_noise = found.covariances / len(filled), found.unseen_noise / len(filled)
+    newton = np.linalg.inv(np.eye(len(unseen)) - unseen @ model.precision)
+    omega = expected = newton @ unseen
+    added = (filled - basis @ model.means) @ (model.precision @ omega.T)
+    squares = omega - unseen  # the model's mean of δδᵀ
+    if noise is not None:  # rows that are noisier than the model's lack more than their covariance
+        lost = unseen_noise @ newton.T
+        omega, rest = omega - newton @ lost, (newton - np.eye(len(lost))) @ lost
+        expected, squares = expected - rest, squares - rest + lost.T - unseen_noise
+    # Columns that are missing together have their step taken twice. This takes one of them back.
+    missing = np.isnan(table[np.arange(len(filled))])
+    lacking = weights @ missing
+    pattern = ratio((missing - lacking) * np.sqrt(weights)[:, None], lacking * np.sqrt(1 - lacking))
+    departure = (rooted := added * np.sqrt(weights)[:, None]).T @ rooted - squares
+    return filled, added, omega + pattern.T @ pattern * departure, expected
+
+
 class Gaps:
     """The pseudo-values `x` and `y`, and their `error`."""
 
     def __init__(self, x: Array, y: Array, design: Design, errors: Sequence[Error]) -> None:
         self.design, self.of_x, self.of_y = design, _Side(x, design), _Side(y, design)
-        of_x, of_y, self.cross, matrix = (
-            self.of_x,
-            self.of_y,
-            np.zeros((x.shape[1], y.shape[1])),
-            None,
-        )
+        of_x, of_y, matrix = self.of_x, self.of_y, None
+        # Ω between X and Y, and the model's expectations of δₓ y and of x δᵧ.
+        self.cross = np.zeros((3, x.shape[1], y.shape[1]))
         if np.isnan(of_x.values.sum()) or np.isnan(of_y.values.sum()):
             matrix = self._from_the_joint_model(errors)
         self.x, self.y = of_x.finished(), of_y.finished()
@@ -99,43 +141,35 @@ class Gaps:
         # A fit takes the absorbed columns' share off each error, and this one is net of it.
         scale = np.full(len(x), len(x) / max(design.df, 1))
         variances = FactorCovariance.independent(of_x.variances)
-        cross = self.cross - self._refit_x() / len(x)
-        self.error = Missingness(scale, variances, cross, of_y.variances, matrix=matrix)
+        cross = self.cross[0] - self._refit_x() / len(x)
+        self.error = Missingness(
+            scale,
+            variances,
+            cross,
+            of_y.variances,
+            matrix=matrix,
+            missing=of_x.missing,
+            added=of_x.added,
+        )
 
     def _from_the_joint_model(self, errors: Sequence[Error]) -> Array | None:
-        of_x, of_y, design = self.of_x, self.of_y, self.design
-        wide = is_wide(of_x.values.shape)
+        of_x, of_y, wide = self.of_x, self.of_y, is_wide(self.of_x.values.shape)
         varying = np.flatnonzero((of_x.sd > 0) | (of_x.lacking > 0) | (not of_x.sd.any()))
         joint = JointTable(
             Span.of(of_x.values).scores if wide else of_x.values[:, varying], of_y.values
         )
-        d1, basis = joint.X.shape[1], (design.span / design.root).tocsr()
-        model = fit_gaussian(joint, d1, basis, design.weights).model
         noise = None if wide else self._uneven_noise(errors, joint, varying)
-        filled = np.empty(joint.shape)
-        expected = IncompleteRows(joint).expect(replace(model, noise=noise), filled.__setitem__)
+        filled, added, omega, expected = _pseudo_values(joint, self.design, noise)
 
-        unseen, n_rows = expected.covariances / len(filled), len(filled)
-        newton = np.linalg.inv(np.eye(len(unseen)) - unseen @ model.precision)
-        omega = newton @ unseen
-        added = (filled - basis @ model.means) @ (model.precision @ omega.T)
-        if noise is not None:
-            omega -= newton @ expected.unseen_noise @ newton.T / n_rows
-        incomplete, own = joint.incomplete, slice(d1, d1 + len(joint.incomplete))
-        of_y.values[:, incomplete], of_y.added[:, incomplete] = (
-            filled[:, own],
-            added[: len(of_y.added), own],
-        )
-        of_y.variances[incomplete] = np.diag(omega)[own]
+        d1, incomplete = joint.X.shape[1], joint.incomplete
+        own = slice(d1, d1 + len(incomplete))
+        of_y.store(incomplete, filled[:, own], added[:, own], np.diag(omega)[own])
         if wide:
             return None
+        of_x.store(varying, filled[:, :d1], added[:, :d1], np.diag(omega)[:d1])
         sd, matrix = of_x.sd[varying], np.zeros((len(of_x.sd),) * 2)
-        self.cross[varying] = joint.to_responses(omega[:d1, d1:]) * np.outer(sd, of_y.sd)
-        of_x.values[:, varying], of_x.added[:, varying] = (
-            filled[:, :d1],
-            added[: len(of_x.added), :d1],
-        )
-        of_x.variances[varying] = np.diag(omega)[:d1]
+        for cross, products in zip(self.cross, (omega, expected, expected.T), strict=True):
+            cross[varying] = joint.to_responses(products[:d1, d1:]) * np.outer(sd, of_y.sd)
         matrix[np.ix_(varying, varying)] = omega[:d1, :d1] * np.outer(sd, sd)
         return matrix
 
@@ -167,7 +201,7 @@ class Gaps:
         before and after the absorbed columns are fitted again. (2, variables, responses).
         """
         of_x, design = self.of_x, self.design
-        self.kept = np.ones((2, *self.cross.shape), np.float32)
+        self.kept = np.ones(self.cross[1:].shape, np.float32)
         if not of_x.lacking.any():
             return np.zeros(1)
         y = design.residuals(self.y)
@@ -177,9 +211,17 @@ class Gaps:
             left = 1 - ratio(np.array([lost[: len(rows)].sum(axis=0), lost.sum(axis=0)]), total)
             self.kept[:, variables] = ratio(left, self.together[variables[0]] / seen)[:, None]
         self.kept = np.maximum(self.kept, NO_INFORMATION)
-        lacking = of_x.lacking[:, None]
-        scores = (of_x.added * design.root).T @ y - len(y) * self.cross
-        return ratio(1 / self.kept[1] - 1, lacking) * scores
+        lacking, kept, x = of_x.lacking[:, None], self.kept[1], design.residuals(self.x)
+        scores = (of_x.added * design.root).T @ y - len(y) * self.cross[1]
+        change, slopes = (
+            ratio(1 / kept - 1, lacking) * scores,
+            ratio(scores, lacking * kept * total),
+        )
+        # xᵀx changes too, and the slope of y on x is kept right by a change in xᵀy.
+        products = x.T @ y - len(y) * self.cross[0] + change
+        squares = np.einsum("ij,ij->j", x, x) - len(y) * of_x.variances
+        more = (1 - kept) * slopes * (2 * products - slopes * total)
+        return change - products * ratio(more, squares[:, None] + more)
 
     def refit(self, model: LinearModel, responses: Array) -> Refit:
         return Refit(self, model, responses)
@@ -201,7 +243,7 @@ class Refit:
         self.added = of_y.added[:, responses] * design.root
         columns, pulls = correction.scores.reshape(-1, n_rows).T, model.pulls
         scores = (columns.T @ self.added).reshape(self.products.shape)
-        scores -= n_rows * correction.axes.mT @ gaps.cross[:, responses][model.model.first]
+        scores -= n_rows * correction.axes.mT @ gaps.cross[2][:, responses][model.model.first]
         for rows, some in patterns(of_y.missing[:, responses]):
             lacking = of_y.lacking[responses[some[0]]]
             lost = design.lost_without(columns, rows).reshape(-1, batch, k).swapaxes(0, 1)

@@ -187,7 +187,7 @@ class FamilyFit(Fit):
             np.zeros((len(by_row), 0, design.n_rows)),
             np.zeros((1, 0, 1)),
         )
-        self._influence = Scores(by_row, ones, design.clusters, None, estimate)
+        self._influence = Scores(by_row, ones, design.clusters)
         self.scores, self.calibration = (
             replace(self._influence, weights=adjusted),
             self._calibration(at, pulls, kappa),

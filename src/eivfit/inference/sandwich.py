@@ -5,7 +5,7 @@ l̃_gᵀe_g, for the residuals e and the adjusted weights l̃_g = (I − H_gg)^(
 hat matrix (Bell and McCaffrey, 2002). Arrays have a batch of models first, and then the effects.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -156,13 +156,13 @@ class OneColumnResiduals(Residuals):
     @cached_property
     def squares(self) -> Array:
         x, b = self.columns, self.coefficients
-        total = self._y_squared.sum(axis=0) - b * (2 * _times(x, self.y) - b * _sum(x * x))
+        total = self._y_squared.sum(axis=0) - b * (2 * _times(x, self.y) - b * _dot(x, x))
         return np.maximum(total, 0)
 
     @cached_property
     def cubes(self) -> Array:
         x, b, y = self.columns, self.coefficients, self.y
-        inner = 3 * _times(squared := x * x, y) - b * _sum(squared * x)
+        inner = 3 * _times(squared := x * x, y) - b * _dot(squared, x)
         own = np.einsum("nm,nm->m", self._y_squared, y)
         return own - b * (3 * _times(x, self._y_squared) - b * inner)
 
@@ -185,34 +185,42 @@ class OneColumnResiduals(Residuals):
 @dataclass(frozen=True, eq=False)
 class Scores:
     """Each cluster's influence on the effects: Σ weight × residual over its rows, less its share of
-    the `total`. The correction takes that total away, so it is no part of their variation."""
+    each of the `corrections`. Those are taken away, so they are no part of the variation."""
 
     weights: Array  # (batch, effects, rows)
     residuals: Residuals
     clusters: Clusters
-    shares: Array | None  # (batch or 1, effects or 1, clusters); None if nothing is taken away
-    total: Array  # (batch, effects, responses)
+    # Pairs of shares (batch or 1, effects or 1, clusters) and a total (batch, effects, responses).
+    corrections: Sequence[tuple[Array, Array]] = ()
 
     def values(self, effects: Array | slice = slice(None)) -> Array:
         """(batch, clusters, effects, responses)."""
-        weights, total = self.weights[:, effects], self.total[:, effects]
-        numbers, parts = zip(*self.residuals.scores(weights, self.clusters), strict=True)
+        numbers, parts = zip(
+            *self.residuals.scores(self.weights[:, effects], self.clusters), strict=True
+        )
         scores = np.concatenate(parts, axis=1)[:, np.argsort(np.concatenate(numbers))]
-        if self.shares is None:
-            return scores
-        shares = self.shares if self.shares.shape[1] == 1 else self.shares[:, effects]
-        return scores - shares.mT[..., None] * total[:, None]
+        for shares, total in self.corrections:
+            shares = shares if shares.shape[1] == 1 else shares[:, effects]
+            scores -= shares.mT[..., None] * total[:, None, effects]
+        return scores
 
     def variance(self, drift: Array | None = None) -> Variance:
         """The sum of their squares. If the truth is t more than the estimate, each is t × `drift`
         (batch, effects, clusters) more."""
         value = self.residuals.squared_scores(self.weights, self.clusters)
-        if (shares := self.shares) is not None:
-            value += self.total * (self.total * _sum(shares**2) - 2 * self._against(shares))
+        for shares, total in self.corrections:
+            value += total * (self._taken(shares) - 2 * self._against(shares))
         if drift is None:
             return Variance(np.maximum(value, 0))
-        slope = self._against(drift) - (0 if shares is None else self.total * _sum(shares * drift))
-        return Variance(np.maximum(value, 0), slope, _sum(drift**2))
+        return Variance(
+            np.maximum(value, 0), self._against(drift) - self._taken(drift), _dot(drift, drift)
+        )
+
+    def _taken(self, amounts: Array) -> Array:
+        """The sum over clusters of amount × what the corrections take from the score."""
+        return sum(
+            (total * _dot(shares, amounts) for shares, total in self.corrections), np.zeros(())
+        )
 
     def _against(self, amounts: Array) -> Array:
         by_row = amounts if self.clusters.single else amounts[..., self.clusters.codes]
@@ -224,8 +232,8 @@ def _times(weights: Array, table: Array) -> Array:
     return (weights.reshape(-1, len(table)) @ table).reshape(*weights.shape[:2], -1)
 
 
-def _sum(values: Array) -> Array:
-    return values.sum(axis=-1, keepdims=True)
+def _dot(one: Array, other: Array) -> Array:
+    return np.vecdot(one, other)[..., None]
 
 
 def _inverse_root(left: Array) -> Array:

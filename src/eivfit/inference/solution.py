@@ -36,7 +36,7 @@ class Solution:
         x, y, design = regression.x, regression.y, regression.design
         means = design.weights / design.weights.sum() * (design.levels is not None)
         x_mean, y_mean, width = means @ x, means @ y, x.shape[1]
-        if obstacle := obstacle_to_joint(regression, width, names):
+        if not regression.family and (obstacle := obstacle_to_joint(regression, width, names)):
             columns = design.residuals(x)
             sizes = ratio(np.ones(1), np.linalg.norm(columns, axis=0))
             slopes = (

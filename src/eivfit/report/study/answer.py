@@ -117,11 +117,14 @@ def _not_found(estimates: Estimates, words: Wording) -> Statement:
     elif moderators:
         headline = f"The effect of {tested} on {y} was not found to depend on {listed(moderators)}"
     else:
-        headline = f"No association between {subject} and {y} was found"
+        clear = "clear " * (estimates.n_tested == 1)
+        headline = f"No {clear}association between {subject} and {y} was found"
     detail = _tests(estimates)
     if estimates.n_tested == 1:
         detail = f"The estimate is for {words.sentence(estimates.strongest(1)[0])}"
-    return Statement(_scoped(headline, estimates), detail)
+    if estimates.messages and np.isnan(estimates["p"]).any():  # separation hides the largest
+        headline += ", among the effects that can be estimated"
+    return Statement(_scoped(headline, estimates), " ".join([detail, *estimates.messages]))
 
 
 def _diffuse(estimates: Estimates) -> bool:
@@ -129,6 +132,7 @@ def _diffuse(estimates: Estimates) -> bool:
 
 
 def _scoped(headline: str, estimates: Estimates) -> str:
+    headline = re.sub(r"^all (?=\d)", "All ", headline)
     return ", ".join(filter(None, [headline, estimates.question.scope])) + "."
 
 

@@ -26,7 +26,7 @@ def cautions(words: Wording) -> Iterator[Statement]:
     elif first and first.clusters is None and set(clearest) & set(checks.borderline):
         detail = "Leaving out one ordinary person can take it past the threshold."
         yield Statement("The clearest finding is borderline.", detail)
-    if first:
+    if first and words.corrected:
         yield from _correction(first, words)
 
 
@@ -39,9 +39,7 @@ def growth(estimates: Estimates) -> float | None:
     after, before, lower, upper = (
         estimates[name][chosen] for name in ("estimate", "uncorrected", "lower", "upper")
     )
-    changed = (
-        np.isfinite(lower) & np.isfinite(upper) & (before != 0) & ~np.isclose(after, before, atol=0)
-    )
+    changed = np.isfinite(upper - lower) & (before != 0) & ~np.isclose(after, before, atol=0)
     return float(np.median(after[changed] / before[changed])) if changed.any() else None
 
 
@@ -57,8 +55,6 @@ def _without(removal: Removal, words: Wording) -> str:
 
 def _correction(estimates: Estimates, words: Wording) -> Iterator[Statement]:
     found = found_cells(estimates)
-    if not words.corrected:
-        return
     if factor := growth(estimates):
         slope = "the slope" if found.sum() == 1 else "the typical slope"
         yield Statement(f"Correcting for measurement error multiplied {slope} by {factor:.2f}.", "")

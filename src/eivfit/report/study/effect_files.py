@@ -1,6 +1,5 @@
 """The tables and maps of a study's effects."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -48,16 +47,13 @@ def _write_all(findings: Findings, like: pd.DataFrame, path: Path) -> None:
 
     schema = pa.Schema.from_pandas(like, preserve_index=False)
     names = [str(name) for name in like.select_dtypes(exclude="number")]
-    with parquet.ParquetWriter(path, schema, use_dictionary=names, compression="none") as file:
-        for block in _blocks(findings):
-            file.write_table(pa.Table.from_pandas(block.reindex(columns=like.columns), schema))
-
-
-def _blocks(findings: Findings) -> Iterator[pd.DataFrame]:
-    for estimates in findings.written:
-        for start in range(0, (p := estimates["p"]).size, ROW_GROUP):
-            if (tested := np.flatnonzero(~np.isnan(p.flat[start : start + ROW_GROUP]))).size:
-                yield estimates.table(start + tested, findings.y_names, findings.x_sd)
+    options = {"use_dictionary": names, "write_statistics": False, "compression": "none"}
+    with parquet.ParquetWriter(path, schema, **options) as file:
+        for estimates in findings.written:
+            for start in range(0, (p := estimates["p"].ravel()).size, ROW_GROUP):
+                tested = start + np.flatnonzero(~np.isnan(p[start : start + ROW_GROUP]))
+                block = estimates.table(tested, findings.y_names, findings.x_sd)
+                file.write_table(pa.Table.from_pandas(block.reindex(columns=like.columns), schema))
 
 
 def _clusters(findings: Findings, estimates: Estimates, x: Side, y: Side) -> pd.DataFrame:

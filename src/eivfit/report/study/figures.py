@@ -22,7 +22,8 @@ from eivfit.report.style import styled
 from eivfit.study.effects.estimates import Estimates
 from eivfit.study.effects.slopes import clearest_slopes
 
-MAPS_DRAWN, PEAKS_MARKED = 2, 10
+MAPS_DRAWN, PEAKS_MARKED = 3, 10
+MOST_REGIONS = 20_000  # columns, past which their names are not matched with an atlas's
 
 
 class Picture(NamedTuple):
@@ -57,7 +58,7 @@ def _pictures(words: Wording) -> Iterator[Picture]:
     families = [estimates for estimates in marginal if has_finding(estimates)] or marginal[:1]
     maps = []
     for side in (words.y, words.x):
-        most = max(MAPS_DRAWN // len(families), 1)
+        most = max(MAPS_DRAWN // len(families), 1) if side.spaces else 1
         own = [one for estimates in families for one in clearest_maps(estimates, side, most)]
         own = [one for one in own if one.found.any()] or own[:1]
         maps += [*_brains(own, side, words), *_profiles(own, side, words)] if own else []
@@ -95,9 +96,8 @@ def _brains(maps: list[EffectMap], side: Side, words: Wording) -> Iterator[Pictu
     caption = "Outlined regions are those found." if maps[0].found.any() else "None was found."
     if thresholded:
         caption = "Only what was found is coloured." + " Circles are clusters' peaks." * clustered
-    if side.spaces:
-        figures = list(brain_figures(drawn, side.names, side.spaces))
-    else:
+    figures = list(brain_figures(drawn, side.names, side.spaces)) if side.spaces else []
+    if not side.spaces and len(side.names) <= MOST_REGIONS:
         figures = table_figures(drawn, side.names, _atlas(words))
     yield from (Picture("brain", f"Maps of {side.letter}", caption, figure) for figure in figures)
 
@@ -116,7 +116,7 @@ def _profiles(maps: list[EffectMap], side: Side, words: Wording) -> Iterator[Pic
     caption = "Bands are 95% intervals, and points are the effects that count as found."
     for one in maps if not side.spaces and profiles(side.names) else ():
         figure = plots.profile_figure(side.names, words.map_scale(one), one.found)
-        figure.suptitle(plots.wrapped(_title(one, words), 70), fontsize=8.5, weight="bold")
+        figure.suptitle(plots.wrapped(_title(one, words), 70), fontsize=8.5)
         yield Picture("profiles", f"Effects along the tracts of {side.letter}", caption, figure)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from eivfit.arrays import Array
 from eivfit.inference.errors import Rescans
 from eivfit.io.messages import count
-from eivfit.report.study.numbers import listed, percent
+from eivfit.report.study.numbers import listed
 from eivfit.study.record import StudyRecord
 
 # How the log's reasons begin, and what a paper says for them.
@@ -47,7 +47,7 @@ def what_ran(study: StudyRecord) -> dict[str, Any]:
         "with_variance": named(said.covariance.variances > 0),
         "several_stated": np.count_nonzero(said.noisy & ~said.from_rescans) > 1,
         "both_ends": any(estimates.correlated for estimates in study.findings.joint),
-        "missing": [f"{name} ({percent(share)})" for name, share in shares if share],
+        "missing": [f"{name} ({100 * share:.2g}%)" for name, share in shares if share],
         "by_em": question.regression.gaps is not None,
         "cluster_mass": any(e.clusters is not None for e in study.findings.marginal),
     }

@@ -26,10 +26,8 @@ def _write_model(study: StudyRecord, folder: Path) -> None:
     prediction, (x, y) = study.prediction, Side.both(study)
     theta, baseline = prediction.model.effect.coefficients, prediction.model.baseline
     write_csv(folder / "coefficients.csv", {"covariate": x.names}, y.names, theta)
-    if prediction.uncorrected is not None:
-        write_csv(
-            folder / "uncorrected.csv", {"covariate": x.names}, y.names, prediction.uncorrected
-        )
+    if (uncorrected := prediction.uncorrected) is not None:
+        write_csv(folder / "uncorrected.csv", {"covariate": x.names}, y.names, uncorrected)
     terms = ["intercept", *(variable.name for variable in prediction.cohort.confound_variables)]
     values = np.vstack([baseline.intercept, baseline.coefficients])
     write_csv(folder / "intercepts.csv", {"term": terms}, y.names, values)
@@ -43,20 +41,17 @@ def _write_model(study: StudyRecord, folder: Path) -> None:
 def _write_scores(study: StudyRecord, folder: Path) -> None:
     prediction, (_, y) = study.prediction, Side.both(study)
     write_frame(folder / "scores.csv", prediction.comparison.table())
-    r2 = prediction.comparison.partial_by_response
+    r2, main = prediction.comparison.partial_by_response, prediction.methods.main
     if prediction.methods.confounded:
         r2 = r2.join(prediction.comparison.by_response[CONFOUNDS])
     write_csv(folder / "r2.csv", {"response": y.names}, list(r2.columns), r2.to_numpy())
     title = "held-out partial R2" if prediction.methods.confounded else "held-out R2"
-    y.save_maps(r2[[prediction.methods.main]].to_numpy().T, [title], folder / "r2")
+    y.save_maps(r2[[main]].to_numpy().T, [title], folder / "r2")
     if prediction.classifications:
         rows = [
             {"response": y.names[found.response], "method": method, **asdict(scores)}
             for found in prediction.classifications
-            for method, scores in [
-                (prediction.methods.main, found.model),
-                (CONFOUNDS, found.confounds),
-            ]
+            for method, scores in [(main, found.model), (CONFOUNDS, found.confounds)]
             if scores is not None
         ]
         write_frame(folder / "auc.csv", pd.DataFrame(rows))
@@ -64,17 +59,13 @@ def _write_scores(study: StudyRecord, folder: Path) -> None:
 
 def _write_predictions(study: StudyRecord, folder: Path) -> None:
     prediction, by_position = study.prediction, study.sources.by_position
-    cohort, comparison, logistic = (
-        prediction.cohort,
-        prediction.comparison,
-        prediction.model.logistic,
-    )
+    cohort, comparison = prediction.cohort, prediction.comparison
     order = np.arange(len(cohort.subjects))
     if by_position:
         order = np.argsort(cohort.subjects.astype(int), kind="stable")
     labels = row_labels(cohort.subjects, cohort.scans, by_position) | {"fold": comparison.fold}
     names, values = cohort.y_names, comparison.predictions
-    if logistic:
+    if logistic := prediction.model.logistic:
         names, values = logistic.with_probabilities(names, logistic.bounded(values))
     if len(names) > SPREADSHEET_COLUMNS:
         _save_rows(folder / "predictions.npy", values, order)

@@ -50,10 +50,6 @@ def span(values: Array) -> str:
     return " to ".join(dict.fromkeys(f"{v:,.0f}" if v >= 100 else f"{v:.3g}" for v in ends))
 
 
-def percent(share: float) -> str:
-    return "<0.1%" if 0 < share < 0.001 else f"{share:.1%}"
-
-
 def p_value(value: float) -> str:
     return "< 0.001" if value < 0.001 else f"{value:.{3 if value < 0.1 else 2}f}"
 

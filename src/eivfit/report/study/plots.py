@@ -40,7 +40,7 @@ def forest_figure(forests: Sequence[Forest]) -> Figure:
         panel.spines["left"].set_visible(False)
         panel.set(xlim=(low, high), ylim=(len(labels) - 0.3, -0.7))
         panel.set_xlabel(f"{scale.heading} (95% interval)")
-        panel.set_title(wrapped(title, 70) * (len(forests) > 1), loc="right", weight="bold")
+        panel.set_title(wrapped(title, 70) * (len(forests) > 1), loc="right")
     return figure
 
 
@@ -48,7 +48,7 @@ def _forest_axis(panel: Axes, scale: Scale) -> tuple[float, float]:
     """Limits that hold the null value and every finite end. Ratios get a logarithmic axis."""
     with np.errstate(divide="ignore"):
         values = np.log(scale.values) if scale.null else scale.values
-    ends = np.append(values[np.isfinite(values)], 0)
+    ends = np.r_[values[np.isfinite(values)], 0.0]
     low, high = np.array([ends.min(), ends.max()]) + (np.ptp(ends) or 1) * np.array([-0.06, 0.06])
     if not scale.null:
         panel.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))

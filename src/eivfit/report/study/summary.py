@@ -32,9 +32,8 @@ def summarise(study: StudyRecord, files: Sequence[str] = ()) -> dict[str, Any]:
     log, found, reliability = study.log, study.findings.components, None
     components = zip(found.share, found.pvalues, strict=False) if found else ()
     if (errors := study.reliabilities) is not None:
-        reliability = dict(
-            errors[errors["role"] != "response"][["covariate", "reliability"]].values
-        )
+        of_x = errors[errors["role"] != "response"]
+        reliability = dict(zip(of_x["covariate"], of_x["reliability"], strict=True))
     summary: dict[str, Any] = {
         "eivfit": {"version": version("eivfit"), "files": list(files)},
         "answer": [statement._asdict() for statement in answer(study)],

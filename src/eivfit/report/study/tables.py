@@ -17,6 +17,7 @@ def effect_rows(estimates: Estimates, words: Wording) -> list[dict[str, str]]:
         return []
     scale, clusters, rows = words.scale(effects), found_clusters(estimates), []
     tests = [head for head, column in P_VALUES.items() if column in estimates.values]
+    tests = tests if estimates.n_tested > 1 else ["p"]
     for place, (effect, size) in enumerate(zip(effects, scale.texts(), strict=True)):
         row = {"Cluster's peak" if len(clusters) else "Effect": words.pair(effect)}
         row |= {scale.heading: "{} ({})".format(*size), **_in_units(effect, words)}
@@ -25,7 +26,7 @@ def effect_rows(estimates: Estimates, words: Wording) -> list[dict[str, str]]:
             row["Cluster's size"] = f"{clusters['size'].iloc[place]:,}"
             row["Cluster's p"] = p_value(effect["p_cluster"])
         else:
-            row |= {head: p_value(effect[P_VALUES[head]]) for head in tests[: estimates.n_tested]}
+            row |= {head: p_value(effect[P_VALUES[head]]) for head in tests}
         if estimates.correlated is not None:
             other = estimates.correlated.effect(effect.row, effect.response)
             row["If errors correlate"], *_ = _in_units(other, words).values()

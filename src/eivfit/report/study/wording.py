@@ -44,6 +44,8 @@ class Scale(NamedTuple):
 
 
 class Wording:
+    """A study, with the names of its variables and terms and the scales of its effects."""
+
     def __init__(self, study: StudyRecord) -> None:
         self.study, (self.x, self.y) = study, Side.both(study)
         self.family = study.findings.marginal[0].question.regression.family

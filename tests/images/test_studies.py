@@ -51,7 +51,7 @@ def lab(write, rng):
     ("command", "planted"), [*zip(COMMANDS, PLANTED, strict=True)], ids=PLANTED
 )
 def test_the_documented_commands_find_a_planted_effect(lab, command, planted):
-    assert main(command) == 0
+    assert main([*command, "--predict"]) == 0
     slopes = pd.read_csv("results/coefficients.csv", index_col=0).squeeze()
     assert slopes[planted] == pytest.approx(0.5 if "--mask" in command else 2, rel=0.1)
     assert slopes.drop(planted).abs().max() < 0.1 * abs(slopes[planted]) + 0.1

@@ -1,6 +1,7 @@
 """A study's effects, against least squares, known truths and the definitions of its tests."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,7 @@ from numpy.testing import assert_allclose
 from scipy.stats import false_discovery_control
 
 from eivfit.cli import main
-from eivfit.study.effects import findings, regression
-from eivfit.study.effects.estimates import allow_for_both
+from eivfit.study.effects import findings
 
 
 def of_kind(study, kind):
@@ -43,7 +43,7 @@ def test_each_kind_of_error_gives_the_true_effects_within_sites(fit, frame, rng,
         "noise_variance": {"noise_variance": 0.25},
         "x_retest": {"x_retest": frame(again[:3000], "x")},
     }[source]
-    study = fit(x, y, {"site": site}, groups="site", **options)
+    study = fit(x, y, {"site": site}, sites="site", **options)
     assert_allclose(study.effects.estimate, [1, 0.5, 1, 0], atol=0.05)
     growth = float(study.headlines[2].rpartition(" ")[2].rstrip("."))
     assert growth == pytest.approx(1.19 if source == "x_retest" else 1.25, abs=0.025)
@@ -63,26 +63,21 @@ def test_fullers_corn_through_the_command(tmp_path, monkeypatch):
     assert effect.uncorrected == pytest.approx(0.344, abs=0.001)
 
 
-@pytest.mark.slow
-def test_a_bare_reliability_spans_independent_and_correlated_errors(fit, rng):
+def test_a_joint_effect_that_depends_on_the_errors_correlation_is_no_finding(fit, rng, text_of):
     mixing = np.linalg.cholesky([[1, 0.6], [0.6, 1]]).T
     truth, errors = rng.normal(size=(2, 4000, 2)) @ mixing
-    x, y = truth + errors / 2, truth[:, 0] + rng.normal(size=4000) / 4
-    spanning = of_kind(fit(x, y, reliability=0.8), "joint")
-    classical = of_kind(fit(x, y, reliability=0.8, error_correlation=0), "joint")
-    assert classical.upper.iloc[1] < 0  # a false finding, as these errors are correlated
-    assert spanning.lower.iloc[1] <= classical.lower.iloc[1] + 1e-9
-    assert spanning.upper.iloc[1] > 0
+    study = fit(truth + errors / 2, truth[:, 0] + rng.normal(size=4000) / 4, reliability=0.8)
+    false = of_kind(study, "joint").iloc[1]
+    assert false.upper < 0 < false.upper_correlated  # these errors are correlated
+    assert "With the other covariates held fixed, higher x0 goes with higher y0." in study.headlines
+    assert "For 1 other effect, the answer depends on how the errors correlate" in text_of(study)
 
 
-def test_q_is_the_procedure_of_benjamini_and_bogomolov(rng):
-    for _ in range(200):
-        p = [rng.random(size) ** rng.uniform(1, 4) for size in (5, 8)]
-        simes = [np.min(np.sort(f) * len(f) / np.arange(1, len(f) + 1)) for f in p]
-        chosen = false_discovery_control(simes) <= 0.05
-        one, other = map(false_discovery_control, p)
-        expected = chosen[0] & (one <= 0.05 * chosen.mean())
-        assert np.array_equal(allow_for_both(one, other) <= 0.05, expected)
+def test_q_is_that_of_benjamini_and_hochberg_within_each_kind(fit, rng):
+    x = rng.normal(size=(60, 3))
+    study = fit(x, 0.4 * x[:, :1] + rng.normal(size=(60, 4)))
+    for kind in ("marginal", "joint"):
+        assert_allclose(of_kind(study, kind).q, false_discovery_control(of_kind(study, kind).p))
 
 
 def test_a_focal_effect_is_found_at_its_full_size(fit, rng):
@@ -94,27 +89,28 @@ def test_a_focal_effect_is_found_at_its_full_size(fit, rng):
     assert (sure.p_familywise == 0.001).all()
     assert sure.estimate.mean() == pytest.approx(2, abs=0.15)
     assert study.headlines[0].startswith("Higher x0 goes with higher values of")
-    assert not any("not shown to predict" in line for line in study.headlines)
+    assert not study.has_prediction
 
 
 @pytest.mark.parametrize("size", [40, 4])
-def test_an_association_between_groups_is_no_finding_about_people(fit, rng, size):
-    group = np.arange(800) // size
-    shared = rng.normal(size=800)[group, None]
+def test_an_association_between_sites_is_no_finding_about_people(fit, rng, size):
+    site = np.arange(800) // size
+    shared = rng.normal(size=800)[site, None]
     x, y = shared + rng.normal(size=(800, 3)), shared + rng.normal(size=(800, 1))
-    study = fit(x, y, {"site": group}, groups="site")
+    study = fit(x, y, {"site": site}, sites="site")
     assert study.effects.estimate.abs().max() < 0.15
-    assert study.headlines[0] == "X and y0 go together only between groups (site)."
-    assert not any("X predicts" in line for line in study.headlines)
+    assert study.headlines == [
+        "No association between the 3 covariates and y0 was found.",
+        "Some associations are seen only between sites (site).",
+    ]
 
 
-def test_an_effect_in_one_site_is_neither_general_nor_absent(fit, rng):
+def test_an_effect_in_one_site_differs_between_sites_and_is_not_general(fit, rng, text_of):
     site = np.arange(600) // 60
     x = rng.normal(size=(600, 2))
     y = 3 * x[:, 0] * (site == 0) + rng.normal(size=600)
-    study = fit(x, y, {"site": site}, groups="site")
-    assert study.effects.q.min() > 0.05
-    assert "associated within these groups (site), but" in study.headlines[0]
+    assert "x0 → y0 differs" in text_of(fit(x, y, {"site": site}, sites="site"), "Sites")
+    assert fit(x, y, {"site": site}, sites="site", groups="site").effects.q.min() > 0.05
 
 
 def test_copies_in_a_group_add_no_certainty(fit, rng):
@@ -131,25 +127,35 @@ def test_a_person_who_hides_an_effect_is_named(fit, rng):
     y = x[:, 0] + rng.normal(size=60)
     y[7] = 80
     study = fit(x, y)
-    assert {removal.person for removal in study.analysis.checks.removals} == {"sub-07"}
-    assert "One person may hide an effect." in study.headlines
+    assert {removal.person for removal in study.checks.removals} == {"sub-07"}
+    assert "One person, sub-07, may hide an effect." in study.headlines
 
 
-def test_the_people_who_hold_up_a_borderline_finding_are_named(fit, rng):
-    x, noise = rng.normal(size=(2, 40))
+def test_a_borderline_finding_names_nobody(fit, rng, text_of):
+    x, noise = rng.normal(size=(2, 400))
     noise -= np.polyval(np.polyfit(x, noise, 1), x)
-    y = noise + 1.01 * fit(x, noise).effects.upper[0] * x
-    study = fit(x, y)
-    assert "This is a borderline finding." in study.headlines
-    removal = study.analysis.checks.removals[0]
-    kept = np.arange(40) != int(removal.person[-2:])
-    assert 0.05 < fit(x[kept], y[kept]).effects.p[0] == pytest.approx(removal.p)
+    study = fit(x, noise + 1.01 * fit(x, noise).effects.upper[0] * x)
+    assert "The clearest finding is borderline." in study.headlines
+    assert "sub-" not in text_of(study)
+
+
+def test_a_failed_rescan_is_named_at_the_top_with_the_effect_without_it(fit, frame, rng, text_of):
+    truth = rng.normal(size=(50, 1))
+    x, again = truth + 0.4 * rng.normal(size=(2, 50, 1))
+    again[7] += 7
+    y = truth + 0.7 * rng.normal(size=(50, 1))
+    study = fit(x, y, x_retest=frame(again, "x"))
+    assert study.headlines[1].startswith("The scans of sub-07 differ")
+    without = float(re.search(r"without sub-07 it is (\S+)", text_of(study))[1])
+    others = frame(x, "x").drop("sub-07"), frame(y, "y").drop("sub-07")
+    expected = fit(*others, x_retest=frame(again, "x").drop("sub-07")).effects.iloc[0]
+    assert without == pytest.approx(expected.estimate, abs=expected.stderr / 2)
 
 
 def test_the_sensitivity_curve_divides_the_slope_by_the_reliability(fit, rng):
     x = rng.normal(size=2000)
     study = fit(x, x + rng.normal(size=2000))
-    (curve,) = study.analysis.checks.curves
+    (curve,) = study.checks.curves
     assert_allclose(curve.estimate, study.effects.estimate[0] / curve.reliability, rtol=0.01)
 
 
@@ -166,14 +172,7 @@ def test_a_large_result_keeps_its_clearest_rows_in_csv_and_all_in_parquet(
     pd.testing.assert_frame_equal(stored.astype(whole.dtypes.to_dict()), whole)
 
 
-def test_blocks_of_responses_give_the_effects_of_the_whole(fit, rng, monkeypatch):
-    x, y = rng.normal(size=(40, 2)), rng.normal(size=(40, 11))
-    whole = fit(x, y, noise_variance=0.1).effects
-    monkeypatch.setattr(regression, "blocks", lambda *_, least: [slice(0, 4), slice(4, 11)])
-    pd.testing.assert_frame_equal(fit(x, y, noise_variance=0.1).effects, whole)
-
-
-@pytest.mark.parametrize("role", ["groups", "confounds"])
+@pytest.mark.parametrize("role", ["sites", "confounds"])
 def test_a_response_that_only_sites_differ_in_has_no_effect_rather_than_zero(fit, rng, role):
     site = np.repeat(np.arange(6), 12)
     x = rng.normal(size=(72, 2))
@@ -181,10 +180,11 @@ def test_a_response_that_only_sites_differ_in_has_no_effect_rather_than_zero(fit
     y[0, 0] = np.nan
     study = fit(x, y, {"site": site}, **{role: "site"})
     assert set(study.effects.response) == {"y1"}
-    assert "No effect on y0 can be estimated" in study.analysis.findings.marginal.messages[-1]
+    assert "No effect on y0 can be estimated" in study.findings.marginal[0].messages[-1]
     alone = fit(x, y[:, :1], {"site": site}, **{role: "site"})
-    assert any(line.startswith("No effect can be estimated") for line in alone.headlines)
+    assert "No effect of X can be estimated." in alone.headlines
     if role == "confounds":
+        alone = fit(x, y[:, :1], {"site": site}, confounds="site", penalty="rank", folds=2)
         assert any("1.00; the confounds alone give 1.00" in line for line in alone.headlines)
 
 
@@ -205,7 +205,9 @@ def test_rescans_that_cannot_be_of_the_same_measurement_are_not_taken_on_trust(f
     strangers = fit(x, y, x_retest=frame(again[::-1], "x"))
     assert any("scans hardly agree in x" in note for note in strangers.notes)
     assert any("error is too large to say" in line for line in strangers.headlines)
-    assert not fit(x, y, x_retest=frame(again, "x")).notes
+    assert fit(x, y, x_retest=frame(again, "x")).notes == [
+        "Corrected for measurement error: x0, x1, x2."
+    ]
 
 
 def test_the_files_count_a_response_once_and_give_the_confounds_own_r2(fit, frame, rng, tmp_path):
@@ -213,7 +215,8 @@ def test_the_files_count_a_response_once_and_give_the_confounds_own_r2(fit, fram
     x, again = truth + 0.5 * rng.normal(size=(2, 1000, 1))
     y = truth + 2 * age + rng.normal(size=(1000, 2))
     y[:200, 0] = np.nan
-    study = fit(x, y, {"age": age[:, 0]}, confounds="age", x_retest=frame(again[:200], "x"))
+    options = {"x_retest": frame(again[:200], "x"), "penalty": "rank", "folds": 2}
+    study = fit(x, y, {"age": age[:, 0]}, confounds="age", **options)
     study.save(tmp_path)
     assert json.loads((tmp_path / "summary.json").read_text())["data"]["missing_y"] == 0.1
     r2 = pd.read_csv(tmp_path / "r2.csv")
@@ -228,5 +231,5 @@ def test_a_reliability_is_reported_within_sites_as_it_is_stated(fit, frame, rng,
     x, again = truth + site[:, None] + rng.normal(size=(2, 1000, 1))
     error = {"noise_variance": 1, "x_retest": frame(again, "x")}[source]
     y = truth + rng.normal(size=(1000, 1))
-    study = fit(x, y, {"site": site}, groups="site", **{source: error})
-    assert_allclose(study.analysis.reliability, 0.5, atol=0.06)  # over all sites it is 0.9
+    study = fit(x, y, {"site": site}, sites="site", **{source: error})
+    assert_allclose(study.reliabilities.reliability, 0.5, atol=0.06)  # over all sites it is 0.9

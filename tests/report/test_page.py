@@ -1,6 +1,5 @@
 """What a study's report and files say."""
 
-import html
 import json
 import re
 
@@ -14,12 +13,6 @@ from sklearn.metrics import roc_auc_score
 
 from eivfit.cli import main
 from eivfit.report.study.numbers import number, with_interval
-from eivfit.report.study.page import render_report
-
-
-def text_of(page):
-    body = re.sub(r"<[^>]*>", " ", page.partition("<body>")[2])
-    return " ".join(html.unescape(body).split())
 
 
 def parsed(text):
@@ -35,13 +28,78 @@ def test_a_printed_estimate_keeps_its_value_and_its_interval(value, share):
     assert_allclose(printed, [value, value - reach, value + reach], rtol=0, atol=0.06 * reach)
 
 
-def test_the_title_gives_each_direction_and_the_next_line_the_size(fit, rng):
-    x = rng.normal(size=(2000, 2))
-    y = x @ [3, -30] + rng.normal(size=2000)
-    page = text_of(render_report(fit(x, y, reliability=0.8)))
-    assert "Higher x0 and lower x1 go with higher y0." in page
-    size, before = re.search(r"y0 is (\S+) lower .* x1 .*?correction it was (\S+)\.", page).groups()
-    assert (parsed(size), parsed(before)) == pytest.approx((37.5, 30), abs=0.4)
+def test_the_title_has_a_direction_only_if_every_finding_has_it(fit, rng):
+    x = rng.normal(size=(300, 1))
+    y = x * np.r_[1, -np.ones(39)] + rng.normal(size=(300, 40))
+    assert fit(x, y).headlines[0] == "x0 goes with all 40 responses, in both directions."
+    lower = "Higher x0 goes with lower values of all 39 responses."
+    assert fit(x, y[:, 1:]).headlines[0] == lower
+
+
+def test_a_title_counts_the_pairs_unless_all_were_found(fit, rng):
+    x = rng.normal(size=(300, 2))
+    title = "Higher x0 and x1 go with higher y0 and y1, in 2 of these 4 pairs."
+    assert fit(x, x * [2, 1] + rng.normal(size=(300, 2))).headlines[0] == title
+
+
+def test_the_standardised_size_comes_first_and_then_a_step_that_people_differ_by(fit, rng, text_of):
+    truth, error, residual = rng.normal(size=(3, 4000))
+    page = text_of(fit((truth + error / 2) / 100, -3 * truth + 4 * residual, reliability=0.8))
+    pattern = (
+        r"partial r = (\S+) .*? is (\S+) lower .*? \((\S+)\) .*?against (\S+) before correcting"
+    )
+    sizes = [parsed(text) for text in re.search(pattern, page).groups()]
+    assert_allclose(sizes, [-0.6, 3, 0.01, 2.4], rtol=0.06)
+
+
+def test_two_groups_are_compared_by_cohens_d_against_the_reference(fit, frame, rng, text_of):
+    dx = rng.choice(["case", "control"], 2000)
+    y = 2 * rng.normal(size=2000) + (dx == "case")
+    study = fit(frame(dx, "dx"), y, x_columns="dx0", reference="dx0=control")
+    assert study.headlines[0] == "dx0 = case (vs control) goes with higher y0."
+    assert parsed(re.search(r"Cohen's d = (\S+)", text_of(study))[1]) == pytest.approx(0.5, abs=0.1)
+
+
+def test_an_odds_ratio_is_for_one_true_standard_deviation(fit, rng, text_of):
+    truth, error = rng.normal(size=(2, 5000))
+    event = 1 + (rng.random(5000) < 1 / (1 + 0.5**truth))
+    page = text_of(fit(10 * (truth + error / 2), event, family="logistic", reliability=0.8))
+    assert parsed(re.search(r"odds ratio per s.d. = (\S+)", page)[1]) == pytest.approx(2, rel=0.08)
+    assert "The event was y0 = 2." in page
+
+
+def test_a_covariate_that_separates_the_response_is_not_said_to_have_no_effect(fit, rng, text_of):
+    x = rng.normal(size=(100, 2))
+    study = fit(x, 1 * (x[:, 0] > 0), family="logistic")
+    assert not study.headlines[0].endswith("y0 was found.")
+    assert "separates" in text_of(study).partition("Covariates (X)")[0]
+
+
+def test_each_term_has_its_statement_and_one_with_a_finding_is_the_title(fit, rng):
+    x, noise = rng.normal(size=(2, 400))
+    sex = np.tile(["f", "m"], 200)
+    study = fit(x, noise + x * np.where(sex == "f", 1, -1), {"sex": sex}, formula="X * sex")
+    assert study.headlines[:2] == [
+        "The effect of x0 on y0 depends on sex.",
+        "No clear association between x0 and y0 was found.",
+    ]
+
+
+def test_the_table_of_errors_starts_with_the_covariate_of_the_title(fit, rng, text_of):
+    x = rng.normal(size=(200, 12))
+    study = fit(x, x[:, 11] + rng.normal(size=200), reliability=[0.7, {"x11": 0.95}])
+    assert re.findall(r"(\w+) \(covariate\)", text_of(study, "Measurement error"))[0] == "x11"
+
+
+def test_the_sample_is_described_by_group(fit, frame, rng, text_of):
+    dx, age = np.repeat(["a", "b"], [30, 10]), np.r_[np.tile([19.0, 20, 21], 10), 26:36]
+    age[-1] = np.nan
+    study = fit(
+        frame(dx, "dx"), rng.normal(size=40), {"age": age}, x_columns="dx0", confounds="age"
+    )
+    sample = text_of(study, "The sample")
+    assert "All dx0 = a dx0 = b People 40 30 10" in sample
+    assert "age, mean (s.d.) 22.3 (4.5) 20.00 (0.83) 30.00 (2.74) age, missing 1 0 1" in sample
 
 
 def test_loadings_share_the_sign_that_every_variable_has(fit, rng, tmp_path):
@@ -53,25 +111,50 @@ def test_loadings_share_the_sign_that_every_variable_has(fit, rng, tmp_path):
     assert (loadings.lower_1["Y"] > 0).all()
 
 
-def test_noise_shows_no_finding_and_no_component_and_every_row_is_counted(fit, frame, rng):
+def test_noise_shows_no_finding_and_no_correction_and_every_row_is_counted(
+    fit, frame, rng, text_of
+):
     people = frame(rng.normal(size=45), "age")
-    people.iloc[0] = np.nan
     x, y = rng.normal(size=(2, 40, 4))
-    page = text_of(render_report(fit(x, y, participants=people, confounds="age0")))
-    assert "No association between X and Y was found." in page
-    assert "Component 1" not in page
-    assert re.search(r"Participants.*? 45 39 5: no scan.* 1: no age0", page)
-    assert re.search(r"we excluded 1 \(no age0\) and 5 \(no scan", page)
-    paragraph, _, references = page.partition("Methods, to paste")[2].partition("Bell RM")
-    years = re.findall(r"(\d{4})\)", paragraph)
-    assert sorted(years) == sorted(re.findall(r"\((\d{4})\)\.", references))
+    study = fit(x, y, participants=people, confounds="age0", noise_variance=0.1)
+    assert study.headlines == [
+        "No association between the 4 covariates and the 4 responses was found."
+    ]
+    page = text_of(study)
+    assert "Component" not in page
+    assert re.search(r"Participants: 45 rows.* Dropped 5 \(no scan", page)
+
+
+def test_a_study_without_prediction_writes_no_model_and_valid_json(fit, rng, tmp_path):
+    study = fit(
+        rng.normal(size=(30, 2)),
+        np.repeat([0, 1], 15),
+        {"site": np.repeat([*"ab"], 15)},
+        sites="site",
+    )
+    study.save(tmp_path)
+    summary = json.loads((tmp_path / "summary.json").read_text(), parse_constant=pytest.fail)
+    assert summary["effects"]["overall_p"] is None
+    written = sorted(path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.*"))
+    assert written == summary["eivfit"]["files"]
+    assert written == [
+        *("components.csv", "effects.csv", "figures/effects.pdf", "figures/effects.png"),
+        *("input_rows.csv", "report.html", "summary.json"),
+    ]
+    assert not study.has_prediction
 
 
 @pytest.mark.parametrize("levels", [("control", "patient"), (1, 2)])
 def test_a_two_level_response_gets_probabilities(fit, frame, rng, tmp_path, levels):
     patient = rng.random(300) < 0.3
     x = frame(rng.normal(size=(300, 2)) + 1.5 * patient[:, None], "x")
-    study = fit(x, frame(np.take(levels, patient.astype(int)), "dx"), y_columns="dx0")
+    study = fit(
+        x,
+        frame(np.take(levels, patient.astype(int)), "dx"),
+        y_columns="dx0",
+        penalty="rank",
+        folds=2,
+    )
     study.save(tmp_path)
     (3 * x).to_csv(tmp_path / "far.csv")
     assert (
@@ -99,9 +182,8 @@ def test_maps_show_the_effect_of_x_and_not_that_of_a_confound(fit, frame, rng, t
         scan[3, 1, 2] -= 2 * score[row]
         nib.save(nib.Nifti1Image(scan.astype("f4"), affine), tmp_path / f"sub-{row:02}.nii")
     images, out = str(tmp_path / "sub-*.nii"), tmp_path / "out"
-    study = fit(
-        frame(score, "x"), images, {"age": age}, confounds="age", mask=tmp_path / "mask.nii"
-    )
+    options = {"mask": tmp_path / "mask.nii", "penalty": "rank", "folds": 2}
+    study = fit(frame(score, "x"), images, {"age": age}, confounds="age", **options)
     study.save(out)
 
     def volume(name):

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from eivfit.io.neighbours import neighbours
 from eivfit.io.output import write_frame
 from eivfit.report.study.found import clearest_maps
 from eivfit.report.study.sides import Side
@@ -63,7 +64,7 @@ def _clusters(findings: Findings, estimates: Estimates, x: Side, y: Side) -> pd.
     rows, responses = clusters["row"].to_numpy(), clusters["response"].to_numpy()
     table = estimates.table(rows * len(y.names) + responses, y.names, findings.x_sd)
     side, peaks = y, responses
-    if x.voxelwise and not y.voxelwise:
+    if neighbours(y.names, y.spaces) is None:
         side, peaks = x, estimates.labels["variable"].to_numpy()[rows]
     table.insert(3, "place", [side.place(peak) for peak in peaks])
     table.insert(4, "size", clusters["size"].to_numpy())

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from eivfit.arrays import Array
-from eivfit.formulas.expressions import check_names
 from eivfit.io.messages import examples
 from eivfit.io.options import Data
 from eivfit.io.paths import expand
@@ -36,22 +36,37 @@ def read_statement(
     """
     values, by_name, people = np.full(len(names), np.nan), np.zeros(len(names), bool), None
     position, flag = {name: j for j, name in enumerate(names)}, "--" + option.replace("_", "-")
+    unused: set[str] = set()
     for entry in given:
         if isinstance(entry, Real):
             values[:own][~by_name[:own]] = entry
         elif isinstance(entry, Mapping):
             for pattern, value in entry.items():
                 if not (found := [pattern] if pattern in position else matching(pattern, names)):
-                    check_names([pattern], names[:5000], flag)
+                    near = ", ".join(get_close_matches(pattern, names[:5000], 3, 0))
+                    kind = (
+                        "response" if option == "y_reliability" else "covariate or numeric confound"
+                    )
+                    raise ValueError(
+                        f"{flag} {pattern!r} matches no {kind}; the nearest are {near}"
+                    )
                 columns = np.array([position[name] for name in found])
                 in_full = found[0].lower() == pattern.lower()
                 values[columns[in_full | ~by_name[columns]]] = value
                 by_name[columns] |= in_full
         else:
-            listed, people = _from_table(_table(entry, option, encoding), option, names, own)
-            values, by_name = (
-                np.where(np.isnan(listed), values, listed),
-                by_name | ~np.isnan(listed),
+            listed, people, others = _from_table(
+                _table(entry, option, encoding), option, names, own
+            )
+            values = np.where(np.isnan(listed), values, listed)
+            by_name |= ~np.isnan(listed)
+            unused |= others
+    # A table may list other columns too, as a published one does, but not a misspelling of ours.
+    for j in np.flatnonzero(np.isnan(values))[:100]:
+        for other in get_close_matches(names[j], unused, 1, 0.85):
+            raise ValueError(
+                f"{flag} lists {other!r}, which matches no column, and not {names[j]!r}. If that "
+                f"is exact, add {names[j]}={int(option != 'noise_variance')}"
             )
     wrong = values < 0 if option == "noise_variance" else (values <= 0) | (values > 1)
     if wrong.any():
@@ -97,8 +112,8 @@ def _table(given: Data, option: str, encoding: str | None) -> Table:
 
 def _from_table(
     table: Table, option: str, names: Sequence[str], own: int
-) -> tuple[Array, float | None]:
-    """A table may list other columns too, as a published one does."""
+) -> tuple[Array, float | None, set[str]]:
+    """Each name's value, how many people those came from, and the table's other names."""
     people, labels = None, _label_column(table, names)
     if labels and table.has("error_sd") and table.has("reliability"):  # as a study writes it
         listed = list(table.categories(labels))
@@ -133,7 +148,7 @@ def _from_table(
     values = np.append(numbers, np.nan)[rows]
     if (lacking := (rows >= 0) & np.isnan(values)).any():
         raise ValueError(f"{table.source} has no value for {examples(np.array(names)[lacking])}")
-    return values, people
+    return values, people, set(listed) - {listed[row] for row in rows if row >= 0}
 
 
 def _label_column(table: Table, names: Sequence[str]) -> str | None:

@@ -22,13 +22,17 @@ from eivfit.io.tables.table import matching
 from eivfit.io.variables import Variable, absent_columns, gather, named_by_position
 from eivfit.study.cohort import Cohort
 from eivfit.study.memory import check_room_to_join
-from eivfit.study.roles import model_and_selection, selected_rows, with_references
+from eivfit.study.roles import TIME, X, model_and_selection, selected_rows, with_references
 from eivfit.study.screen import screen
 from eivfit.study.spec import StudySpec
 
 
 def assemble(sources: Sources, spec: StudySpec, log: Log) -> tuple[Cohort, Formula]:
     """The model, and the people, scans and columns that can be fitted. `log` hears of the rest."""
+    if spec.visits:  # the time of every first visit may be 0, which is then no code
+        times = (n for s in sources.everything for n in s.table.names if TIME.fullmatch(n))
+        real = (*sources.reading.not_missing, *(f"{name}=0" for name in times))
+        sources = replace(sources, reading=replace(sources.reading, not_missing=real))
     everything, not_missing = sources.everything, sources.reading.not_missing
     about = sources.participants + sources.x + sources.y
     formula, selection = model_and_selection(spec, sources)
@@ -40,6 +44,8 @@ def assemble(sources: Sources, spec: StudySpec, log: Log) -> tuple[Cohort, Formu
     check_size("X", len(x_variables), MAX_COVARIATES, "covariates", fix)
 
     confound_variables = choose_confounds(about, selection, log)
+    if reserved := {X, "1"} & {variable.column for variable in confound_variables}:
+        raise ValueError(f"a column named {min(reserved)} cannot be adjusted for: rename it")
     if spec.formula is None:
         formula = formula.plus(dict.fromkeys(variable.column for variable in confound_variables))
     rows = common_rows(sources.x + sources.y, log)
@@ -53,6 +59,11 @@ def assemble(sources: Sources, spec: StudySpec, log: Log) -> tuple[Cohort, Formu
         (y_variables, sources.y),
         (confound_variables, about),
     )
+    if spec.family != "gaussian" and (many := [v for v in y_variables if len(v.levels) > 2]):
+        raise ValueError(
+            f"the response {many[0].column} has {len(many[0].levels)} levels, which the "
+            f"{spec.family} family cannot have. Choose two of them with --where"
+        )
     bytes_each = max(sources.x + sources.y, key=lambda s: s.table.values.size).table.values.itemsize
     check_room_to_join(len(rows[0]), len(x_variables), len(y_variables), bytes_each)
     subjects = spellings(everything, rows[0])
@@ -169,6 +180,10 @@ def _with_retest(
     second = np.r_[False, index[1:] == index[:-1]]
     both = first.take(index)
     both.x[second], both.y[second] = x, y
+    for j, confound in enumerate(first.confound_variables):
+        measured = confound.level is None and not TIME.fullmatch(confound.name)
+        if measured and not absent_columns([confound], sources.x_retest, key):
+            both.confounds[second, j] = again([confound], sources.x_retest)[usable, 0]
     if selection.noise_scale and both.noise_scale is not None:
         own = [s for s in sources.x_retest if matching(selection.noise_scale, s.table.names)]
         if own:

@@ -1,6 +1,5 @@
 """A study's error model, from what the user states and from its rescans."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -18,12 +17,9 @@ from eivfit.moments.covariance import FactorCovariance
 from eivfit.moments.noise import TWO_VALUES, ExcessiveNoiseError, StatedNoise, stated_noise
 from eivfit.study.cohort import Cohort
 from eivfit.study.people import People
+from eivfit.study.roles import TIME
 from eivfit.study.spec import StudySpec
 
-_TIME = re.compile(
-    r"(?i)((visit|scan|study|elapsed|follow_?up|interview)[ _.-]?)?(age|time|years?|months?|days?)"
-    r"([ _.-].*|\d*|(?-i:[A-Z]).*)|.*[ _.-]age"
-)
 AGED = 0.05  # of its standard deviation, by which a typical person's age differs between scans
 TWO_READINGS = 0.05  # by which they may move an effect before the user is asked
 
@@ -34,7 +30,7 @@ class Statements:
     def __init__(self, spec: StudySpec, cohort: Cohort, people: People, log: Log) -> None:
         self.spec, self.people, self.width = spec, people, len(cohort.x_names)
         self.names = names = [*cohort.x_names, *people.numeric]
-        self.timelike = np.array([bool(_TIME.fullmatch(name)) for name in names])
+        self.timelike = np.array([bool(TIME.fullmatch(name)) for name in names])
         shares, variances = (
             self._read(option, log) for option in ("reliability", "noise_variance")
         )
@@ -55,7 +51,9 @@ class Statements:
             self.covariance = given.scaled(1.0 * (~stated & ~people.two_valued)).plus(
                 self.covariance
             )
+        self.noisy = (self.reliability < 1) | (self.covariance.variances > 0)
         self.from_rescans = self._differing(cohort, stated)
+        self.noisy |= self.from_rescans
 
         of_y = read_statement(
             spec.y_reliability, "y_reliability", cohort.y_names, len(cohort.y_names), spec.encoding
@@ -66,7 +64,6 @@ class Statements:
                 has_two_levels(people.y), 1, np.nan_to_num(of_y.values, nan=1)
             )
         self.people_behind = spec.reliability_n or shares.people or of_y.people
-        self.noisy = (self.reliability < 1) | (self.covariance.variances > 0) | self.from_rescans
         if self.noisy.any():
             exact = f" Taken as exact: {self._named(~self.noisy)}." if not self.noisy.all() else ""
             log.notes.insert(
@@ -110,7 +107,15 @@ class Statements:
         tables = cohort.x, cohort.confounds[:, numeric]
         later = np.flatnonzero(cohort.scan_number > 0)
         changes = np.hstack([np.abs(table[later] - table[later - 1]) for table in tables])
-        differing = (changes > 0).any(axis=0) & ~stated
+        differing = (changes > 0).any(axis=0)
+        if (twice := differing & self.noisy & ~self.timelike).any():
+            raise ValueError(f"the rescans measure the error of {self._named(twice)}: state none")
+        if (np.abs(cohort.y[later] - cohort.y[later - 1]) > 0).any():
+            if self.spec.y_reliability:
+                raise ValueError("the rescans measure the error of Y: give no --y-reliability")
+            if self.spec.family != "gaussian":
+                raise ValueError(f"the {self.spec.family} family needs the same Y in every rescan")
+        differing &= ~stated
         if (two_valued := differing[: self.width] & has_two_levels(cohort.x)).any():
             name = self.names[two_valued.argmax()]
             raise ValueError(f"the rescans disagree in {name}, {TWO_VALUES}")
@@ -181,7 +186,7 @@ def error_model(
         _check_size(stated, values, [said.names[j] for j in own], scale, adjusted)
         known.append(Error(scale, stated))
     reliability = np.pad(said.reliability[own], padding, constant_values=1)
-    if spec.reliability_of is None and not spec.visits:
+    if spec.reliability_of is None and people.person is None:
         _ask_which_variance(values, reliability, [said.names[j] for j in own], totals, adjusted)
     return ErrorModel(
         scale,

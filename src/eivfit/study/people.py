@@ -36,7 +36,7 @@ class People:
         scale = np.ones(len(cohort.x)) if cohort.noise_scale is None else cohort.noise_scale
         rescans = fewer_scans = person = None
         rows, x, y, confounds = cohort.starts, cohort.x, cohort.y, cohort.confounds
-        if spec.visits:
+        if visits := spec.visits and cohort.rescanned:
             rows, person = np.arange(len(x)), cohort.person
         elif cohort.rescanned:
             cohort = replace(with_sessions(cohort), noise_scale=scale / scale.mean())
@@ -50,7 +50,7 @@ class People:
             (x, y), confounds = offsets.person_means(cohort, False), cohort.person_means(aligned)
             scale, fewer_scans = means.scale, means.within_column
         named = frame_of(confounds, cohort.confound_variables)
-        groups = cohort.units[cohort.person[rows]] if cohort.grouped or spec.visits else None
+        groups = cohort.units[cohort.person[rows]] if cohort.grouped or visits else None
         sites = named[spec.site_column].cat.codes.to_numpy() if spec.site_column else None
         people = cls(
             cohort.subjects[rows], x, y, named, groups, sites, scale, person, rescans, fewer_scans

@@ -1,5 +1,6 @@
 """What a study's options make of its columns: the model, the rows, and the reference levels."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -22,6 +23,10 @@ from eivfit.io.variables import Variable, gather
 from eivfit.study.spec import StudySpec
 
 X = "X"  # stands for the covariates in a formula
+TIME = re.compile(  # the name of an age or a time
+    r"(?i)((visit|scan|study|elapsed|follow_?up|interview)[ _.-]?)?(age|time|years?|months?|days?)"
+    r"([ _.-].*|\d*|(?-i:[A-Z]).*)|.*[ _.-]age"
+)
 Rows = tuple[Array, Array]  # subjects and scans
 
 
@@ -35,12 +40,14 @@ def model_and_selection(spec: StudySpec, sources: Sources) -> tuple[Formula, Sel
         raise ValueError("--formula is the model's right side, with its intercept, as in 'X + age'")
     if formula.offset and spec.family == "gaussian":
         raise ValueError("an offset in --formula needs --family poisson or logistic")
-    if any(", " in term.label.partition("C(")[2].partition(")")[0] for term in formula.terms):
+    if any(re.search(r"\bC\([^`)]*,", term.label) for term in formula.terms):
         raise ValueError("in --formula, C takes only a column; give its first level as --reference")
     about = sources.participants + sources.x + sources.y
     names = [name for name in formula.names if name != X]
-    if not all(any(source.table.has(name) for source in about) for name in names):
-        check_names(names, {name for source in about for name in source.table.names}, "--formula")
+    referenced = [name for given in spec.reference for name in given]
+    sites = [spec.site_column] if spec.site_column else []
+    for flag, given in [("--formula", names), ("--reference", referenced), ("--sites", sites)]:
+        _check_columns(given, about, flag)
     own = [name for name in names if name in spec.x_columns]
     if X not in formula.names:
         chosen = {
@@ -52,17 +59,10 @@ def model_and_selection(spec: StudySpec, sources: Sources) -> tuple[Formula, Sel
                 "--formula holds neither X nor one of its columns, so nothing is tested"
             )
         selection = replace(selection, x_columns=tuple(own))
-    sites = [_one(spec.site_column, about)] if spec.site_column else []
     if spec.formula:
         formula = formula.plus(
             name for p in spec.confounds for name in pick(p, about, "--confounds")
         )
-    referenced = [name for given in spec.reference for name in given]
-    check_names(
-        referenced,
-        {name for source in about for name in source.table.names} if referenced else (),
-        "--reference",
-    )
     return formula, replace(
         selection,
         confounds=(*spec.confounds, *(name for name in names if name not in own), *sites),
@@ -70,15 +70,17 @@ def model_and_selection(spec: StudySpec, sources: Sources) -> tuple[Formula, Sel
     )
 
 
-def _one(name: str, sources: Sequence[Source]) -> str:
-    if not any(source.table.has(name) for source in sources):
-        check_names([name], {name for source in sources for name in source.table.names}, "--sites")
-    return name
+def _check_columns(names: Sequence[str], sources: Sequence[Source], option: str) -> None:
+    if not all(any(source.table.has(name) for source in sources) for name in names):
+        check_names(names, {name for source in sources for name in source.table.names}, option)
 
 
 def selected_rows(text: str, about: list[Source], rows: Rows, sources: Sources, log: Log) -> Rows:
     where, columns = Filter(text), {}
-    check_names(where.names, {name for source in about for name in source.table.names}, "--where")
+    try:
+        _check_columns(where.names, about, "--where")
+    except ValueError as error:
+        raise ValueError(f"{error}. If it is a value, put it in quotes") from None
     for name in where.names:
         source = about[first_having(name, about)]
         if source.table.is_text(name):

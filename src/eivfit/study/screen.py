@@ -27,7 +27,7 @@ def screen(cohort: Cohort, spec: StudySpec, voxelwise: bool, log: Log) -> Cohort
         raise ValueError(
             f"{cohort.rescanned} people have a rescan; estimating the error takes {MIN_OBSERVED}"
         )
-    if spec.visits and not cohort.rescanned:
+    if spec.visits and not (cohort.rescanned or spec.where):  # which may choose one visit
         raise ValueError(f"--visits {spec.visits}: nobody has more than one visit")
     if cohort.units.max() < 1:
         raise ValueError(f"--groups {spec.groups} has one value; a comparison takes two")

@@ -2,6 +2,7 @@
 
 import math
 import re
+import reprlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
@@ -421,7 +422,8 @@ def parse_options(mapping: Mapping[str, Any]) -> dict[str, Any]:
             else:
                 parsed[name] = parse(value)
         except ValueError as error:
-            raise ValueError(f"{name} {error}, not {_plain(value)!r}") from None
+            shown = reprlib.repr(value) if isinstance(value, dict) else repr(_plain(value))
+            raise ValueError(f"{name} {error}, not {shown}") from None
     return parsed
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 from scipy.special import chdtrc, ndtri
@@ -77,14 +78,15 @@ def check_findings(findings: Findings, errors: StudyErrors) -> Checks:
             for removal, material in _without_each_leader(effect, people.ids):
                 removals += [removal] * material
                 borderline += [effect] * (effect.found and not (removal.found or material))
+    failed = [removal for effect in effects for removal in _failed_rescans(effect, people.ids)]
     found = [effect for effect in effects if effect.found]
     marginal = [effect for effect in found if effect.estimates.kind == "marginal"]
     plain = [e for e in found if e.label["main"] and not e.estimates.question.scope]
     curved = [e for e in plain if e in marginal][:2] + [e for e in plain if e not in marginal]
     return Checks(
         effects,
-        list(dict.fromkeys(removals)),
-        [removal for effect in effects for removal in _failed_rescans(effect, people.ids)],
+        [r for r in dict.fromkeys(removals) if all(r.person != own.person for own in failed)],
+        failed,
         list(dict.fromkeys(borderline)),
         [curve for effect in curved if (curve := _sensitivity(effect, errors))],
         [
@@ -155,17 +157,23 @@ def _without_each_leader(effect: Effect, ids: Array) -> Iterator[tuple[Removal, 
 
 
 def _failed_rescans(effect: Effect, ids: Array) -> Iterator[Removal]:
-    errors = effect.estimates.question.regression.errors
-    if (variable := effect.label["variable"]) < 0:
-        return
-    for error in errors:
-        if isinstance(error, Rescans) and (own := np.abs(error.covariance.factors[variable])).any():
-            person = int(error.subjects[own.argmax()])
-            if own.max() > FAILED * np.median(own[own > 0]) / ndtri(0.75):
-                others = [error.without(person) if e is error else e for e in errors]
-                after = _refit(effect, np.arange(len(ids)) != person, errors=others)
-                removal, material = _removal(effect, ids[person], _refit(effect), after)
-                yield from [removal] * material
+    """In its variable or a noisy confound. Each comes with the effect without all of them."""
+    question, failed, errors = effect.estimates.question, set(), []
+    confounds = [own[0] for own in question.models.symbols.values()]
+    variables = [j for j in {effect.label["variable"], *confounds} if j >= 0]
+    for error in question.regression.errors:
+        if isinstance(error, Rescans):
+            for own in filter(np.any, np.abs(error.covariance.factors[variables])):
+                far = own > FAILED * np.median(own[own > 0]) / ndtri(0.75)
+                failed |= set(error.subjects[far].tolist())
+            error = reduce(Rescans.without, failed.intersection(error.subjects), error)
+        errors.append(error)
+    if failed:
+        kept = ~np.isin(np.arange(len(ids)), list(failed))
+        removal, material = _removal(
+            effect, "", _refit(effect), _refit(effect, kept, errors=errors)
+        )
+        yield from (replace(removal, person=str(who)) for who in ids[~kept] if material)
 
 
 def _same_at_all_sites(effect: Effect, sites: Array) -> float:
@@ -241,7 +249,9 @@ def _explanations(effect: Effect, errors: StudyErrors) -> Iterator[Explanation]:
         if column.term.plain and column.term.label in candidates:
             others = Design.of(len(table), np.delete(table, [0, 1, index], axis=1), levels)
             x, y, c = others.residuals(table[:, [0, 1, index]]).T
+            if (x @ c) * (c @ y) * (x @ y) <= 0:
+                continue
             error = (c @ c - (x @ c) * (c @ y) / (x @ y)) / others.df
             reliability = 1 - error / errors.totals.take(rows).variances(table[:, [index]])[0]
-            if (x @ c) * (c @ y) * (x @ y) > 0 and RELIABILITIES[0] <= reliability < 1:
+            if RELIABILITIES[0] <= reliability < 1:
                 yield Explanation(effect, column.term.label, float(reliability))

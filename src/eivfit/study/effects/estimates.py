@@ -50,6 +50,8 @@ class Estimates:
     permutations: int = 0
 
     def __getitem__(self, column: str) -> Array:
+        if column not in (*COLUMNS, *MORE_COLUMNS, "p_cluster"):
+            raise KeyError(column)
         return self.values.get(column, np.broadcast_to(np.nan, self.values["p"].shape))
 
     @cached_property
@@ -99,14 +101,18 @@ class Estimates:
     def strongest(self, most: int) -> list[Effect]:
         """The effects with the smallest p-values, in that order, but with those found first."""
         cells = self.strongest_cells(most if self.correlated is None else max(most, 1000))
-        cells = cells[np.argsort(~self.found.flat[cells], kind="stable")[:most]]
+        cells = cells[
+            np.argsort(~self.found.flat[cells], kind="stable")[: min(most, self.n_tested)]
+        ]
         return [self.effect(*divmod(cell, self["p"].shape[1])) for cell in cells]
 
     def strongest_cells(self, most: int) -> Array:
-        """Their positions in the flattened arrays."""
-        if not (most := min(most, self.n_tested)):
-            return np.zeros(0, int)
+        """Their flat positions. Last come those that only correlated errors would identify."""
         p = self["p"].ravel()
+        if self.correlated is not None:
+            p = np.where(np.isnan(p), 2 + self.correlated["p"].ravel(), p)
+        if not (most := min(most, int(np.count_nonzero(~np.isnan(p))))):
+            return np.zeros(0, int)
         cells = np.flatnonzero(p <= np.partition(p, most - 1)[most - 1])  # NaN sorts last
         with np.errstate(divide="ignore", invalid="ignore"):  # p is 0 for all overwhelming ones
             statistic = np.abs(self["estimate"].flat[cells]) / self["stderr"].flat[cells]

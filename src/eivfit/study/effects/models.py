@@ -22,6 +22,7 @@ type Kind = Literal["marginal", "joint"]
 
 MOST_PAIRED = 10  # levels; more are each compared with the first alone
 _NAME, _LEVEL, _COLUMN = "\0", "\1", "\2"  # stand for a covariate's own in a label
+_LEVELS = re.compile(r"\[T\.(.*?)(?:(?<=\d)\.0)?\](?=:|$)")  # in formulaic's names; 2.0 is 2
 
 
 class Contrast(NamedTuple):
@@ -72,6 +73,9 @@ class Models:
                     self.symbols[name] = group
                 else:
                     frame[name] = people.x[:, group[0]]
+        # X stands for the covariates that have no term of their own.
+        self.apart = {term.label for term in formula.terms if term.plain} & self.tested - {X}
+        self.covariates = [c for c in self.covariates if variables[c[0]].column not in self.apart]
 
         absorbed = site or _largest_category(formula, frame)
         self.levels = None if absorbed is None else frame[absorbed].cat.codes.to_numpy()
@@ -127,6 +131,8 @@ class Models:
         if kind == "joint" or not self.several:
             yield self._averaged(self._batch(self.covariates, every_term=True))
             return
+        if self.apart:
+            yield self._averaged(self._batch([], every_term=True))
         for _, same in groupby(sorted(self.covariates, key=len), len):
             groups, count = np.array(list(same)), self.values.shape[1]
             batch = self._batch([list(range(count, count + groups.shape[1]))], every_term=False)
@@ -215,7 +221,7 @@ class Models:
     ) -> list[Contrast]:
         """Each of a term's columns, and then the pairs of a category's levels."""
         symbol = next((s for s in columns[0].symbols if s in self.tested), None)
-        levels = [re.findall(r"\[T\.(.*?)\](?=:|$)", column.name) for column in columns]
+        levels = [_LEVELS.findall(column.name) for column in columns]
         meaningful = len(columns) == 1 or not re.search(r"\b(bs|cr|poly)\(", term.label)
         names = [
             _readable(column.name, symbol, _NAME) if meaningful else None for column in columns
@@ -264,9 +270,9 @@ def _largest_category(formula: Formula, frame: pd.DataFrame) -> str | None:
 
 def _readable(name: str, symbol: str | None, stand_in: str) -> str:
     """formulaic's `X:C(dx)[T.b]` as `X:dx=b`, with a stand-in for the symbol."""
-    parts = re.split(r"\[T\.(.*?)\](?=:|$)", name)
+    parts = _LEVELS.split(name)
     for number, part in enumerate(parts[::2]):
-        part = re.sub(r"\bC\((.*?)\)", r"\1", part)
+        part = re.sub(r"\bC\(`?(.*?)`?\)", r"\1", part)
         own = rf"(?<![\w.]){re.escape(symbol)}(?![\w.])" if symbol else "(?!)"
         parts[2 * number] = re.sub(own, stand_in, part)
     parts[1::2] = [f"={level}" for level in parts[1::2]]

@@ -8,6 +8,7 @@ import numpy as np
 
 from eivfit.arrays import Array, ratio
 from eivfit.estimators.base import CorrectedModel, NeverSeenTogetherWarning
+from eivfit.inference.errors import Rescans
 from eivfit.io.messages import examples, progress
 from eivfit.model import Model
 from eivfit.moments.missing.conditioning import never_seen_together
@@ -81,6 +82,8 @@ class Prediction:
 
 
 def fit_prediction(cohort: Cohort, errors: StudyErrors, spec: StudySpec, seed: int) -> Prediction:
+    if errors.stratified_by:
+        cohort = replace(cohort, noise_scale=_scales_of_strata(cohort, errors))
     if not (complete := ~np.isnan(cohort.confounds).any(axis=1)).all():
         cohort = cohort.take(complete)
     if errors.from_rescans.any() and len(set(cohort.units[cohort.scan_counts > 1])) < 2:
@@ -118,6 +121,15 @@ def fit_prediction(cohort: Cohort, errors: StudyErrors, spec: StudySpec, seed: i
         comparison,
         classify(cohort, comparison, methods.confounded),
     )
+
+
+def _scales_of_strata(cohort: Cohort, errors: StudyErrors) -> Array:
+    """The shrunk model has one covariance, so a stratum's own error becomes a multiple of it."""
+    strata = [error for error in errors.errors if isinstance(error, Rescans)]
+    variances = np.array([error.variances[: len(cohort.x_names)] for error in strata])
+    multiples = ratio(variances, variances.mean(axis=0)).sum(axis=1).clip(1e-6)
+    scale = (multiples @ [error.scale > 0 for error in strata])[cohort.person]
+    return scale if cohort.noise_scale is None else scale * cohort.noise_scale
 
 
 def _fit_everyone(

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from eivfit import fit_study
 from eivfit.io.log import Log
 from eivfit.io.options import Inputs, Reading
 from eivfit.io.sources import load_sources
@@ -50,3 +51,29 @@ def load():
         return assemble(sources, spec, log)[0], log
 
     return load
+
+
+@pytest.fixture(scope="session")
+def fit():
+    """A study of one table, which may be a dict of columns."""
+
+    def fit(table, x="x", y="y", **options):
+        table = pd.DataFrame(table)
+        options = {"x_columns": x, "y_columns": y, "permutations": 39} | options
+        return fit_study(table, table, **options)
+
+    return fit
+
+
+@pytest.fixture(scope="session")
+def effect():
+    """The one row of a study's effects that has these values."""
+
+    def effect(study, covariate="x", kind="marginal", **more):
+        rows = study.effects
+        for column, value in {"covariate": covariate, "kind": kind, **more}.items():
+            rows = rows[rows[column] == value]
+        assert len(rows) == 1, study.effects[["covariate", "response", "kind", "term"]]
+        return rows.iloc[0]
+
+    return effect

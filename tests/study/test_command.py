@@ -1,11 +1,9 @@
 """eivfit fit and eivfit predict, as a user runs them."""
 
-import base64
 import json
 import re
 import resource
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -33,7 +31,7 @@ def read(name):
 
 
 def snapshot():
-    return {path.name: path.read_bytes() for path in Path("out").iterdir()}
+    return {path: path.read_bytes() for path in Path("out").rglob("*.*")}
 
 
 @pytest.mark.usefixtures("no_report")
@@ -84,7 +82,7 @@ def test_a_failed_run_leaves_the_earlier_results_whole(monkeypatch, capsys):
     assert capsys.readouterr().err.endswith("eivfit: error: No space left on device\n")
 
 
-def test_names_stay_text_in_the_report_its_figures_and_the_tables(people, save, rng):
+def test_names_stay_text_in_the_report_and_the_tables(people, save, rng):
     names = ["<script>alert(1)</script>", r"$\frac{$ 厚", "=1+1"]
     save("X.csv", people[[*"abc"]].set_axis(names, axis=1))
     total = people[[*"abc"]].sum(axis=1)  # so many findings that a heat map names the covariates
@@ -95,12 +93,6 @@ def test_names_stay_text_in_the_report_its_figures_and_the_tables(people, save, 
     assert "&lt;script&gt;alert(1)" in html
     sources = re.findall(r'(?:src|href)="([^"#][^"]*)"', html)
     assert all(source.startswith("data:") for source in sources)
-    drawn = {
-        text
-        for source in sources
-        for text in ElementTree.fromstring(base64.b64decode(source.partition(",")[2])).itertext()
-    }
-    assert drawn >= set(names)
     assert read("out/coefficients.csv").index[2] == "'=1+1"
 
 

@@ -105,7 +105,7 @@ def test_effects_and_coefficients_are_within_sampling_error_of_the_truth(rng, de
     assert_allclose(study.coefficients, THETA, atol=0.1)
     assert common_size(study.coefficients, THETA) == pytest.approx(1, abs=0.05)
     for kind, truth in [("joint", THETA), ("marginal", MARGINAL)]:
-        effects = study.effects.query("kind == @kind")
+        effects = study.effects.query(f"kind == {kind!r}")
         assert ((effects["estimate"] - truth.ravel()).abs() < 4 * effects["stderr"]).all()
         assert common_size(effects["estimate"], truth) == pytest.approx(1, abs=0.05)
 

@@ -17,12 +17,14 @@ def cautions(words: Wording) -> Iterator[Statement]:
     if failed := checks.failed_rescans:
         people = listed(list(dict.fromkeys(removal.person for removal in failed)))
         headline = f"The scans of {people} differ far more than other people's do."
-        yield Statement(headline, _without(failed[0], words))
+        yield Statement(
+            headline, _without([r for r in failed if r.effect == failed[0].effect], words)
+        )
     clearest = leading(first, 1) if first else []
     decisive = [r for r in checks.removals if r.found != r.effect.found]
     if own := [r for r in decisive if r.effect in clearest or (not first and r.found)]:
         role = "holds up the clearest finding" if own[0].effect.found else "may hide an effect"
-        yield Statement(f"One person, {own[0].person}, {role}.", _without(own[0], words))
+        yield Statement(f"One person, {own[0].person}, {role}.", _without(own[:1], words))
     elif first and first.clusters is None and set(clearest) & set(checks.borderline):
         detail = "Leaving out one ordinary person can take it past the threshold."
         yield Statement("The clearest finding is borderline.", detail)
@@ -43,14 +45,14 @@ def growth(estimates: Estimates) -> float | None:
     return float(np.median(after[changed] / before[changed])) if changed.any() else None
 
 
-def _without(removal: Removal, words: Wording) -> str:
+def _without(removals: list[Removal], words: Wording) -> str:
+    """For people who were left out together."""
+    removal, who = removals[0], listed([own.person for own in removals])
     before = interval(*(removal.effect[end] for end in LIMITS))
     after = interval(removal.estimate, removal.lower, removal.upper)
     size = f"log {words.family.ratio}" if words.family else "slope"
-    return (
-        f"The {size} of {words.pair(removal.effect)} is {before}, and without {removal.person} "
-        f"it is {after}. Check that person's data."
-    )
+    pair = words.pair(removal.effect)
+    return f"The {size} of {pair} is {before}, and without {who} it is {after}. Check their data."
 
 
 def _correction(estimates: Estimates, words: Wording) -> Iterator[Statement]:

@@ -113,8 +113,10 @@ def _atlas(words: Wording) -> list:
 
 
 def _profiles(maps: list[EffectMap], side: Side, words: Wording) -> Iterator[Picture]:
-    caption = "Bands are 95% intervals, and points are the effects that count as found."
-    for one in maps if not side.spaces and profiles(side.names) else ():
+    caption = "Bands are 95% intervals, and points are in clusters that were found."
+    if len(tracts := {} if side.spaces else profiles(side.names)) > plots.MOST_PROFILES:
+        caption += f" Of {len(tracts)} tracts, those with most findings are drawn."
+    for one in maps if tracts else ():
         figure = plots.profile_figure(side.names, words.map_scale(one), one.found)
         figure.suptitle(plots.wrapped(_title(one, words), 70), fontsize=8.5)
         yield Picture("profiles", f"Effects along the tracts of {side.letter}", caption, figure)

@@ -22,7 +22,7 @@ type Forest = tuple[str, list[str], Scale, list[bool]]  # a title, labels, sizes
 def forest_figure(forests: Sequence[Forest]) -> Figure:
     """A panel for each family. An interval that runs off the axis reaches its edge."""
     heights = [len(labels) + 0.4 for _, labels, *_ in forests] or [1]
-    inches = 0.24 * np.mean(heights) + 0.6
+    inches = 0.28 * np.mean(heights) + 0.6
     figure, axes = panels(len(heights), height=inches, width=WIDTH, height_ratios=heights)
     if not forests:
         axes[0].set(title="No effect could be estimated", xticks=[], yticks=[], frame_on=False)
@@ -100,9 +100,10 @@ def slopes_figure(slopes: Slopes, label: str) -> Figure:
 
 
 def wrapped(text: str, width: int, lines: int = 2) -> str:
-    """On a few lines at most, and without characters that cannot be drawn."""
-    printable = "".join(c if c.isprintable() else " " for c in text)
-    return textwrap.fill(printable, width, max_lines=lines, placeholder="…", break_on_hyphens=False)
+    """On a few lines, and without characters that cannot be drawn. A long text loses its middle."""
+    text = "".join(c if c.isprintable() else " " for c in text)
+    parts = textwrap.wrap(text, width, break_on_hyphens=False)
+    return "\n".join([*parts[: lines - 1], "…" + text[1 - width :]] if parts[lines:] else parts)
 
 
 def _band(panel: Axes, at: Array | list[int], middle: Array, lower: Array, upper: Array) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from eivfit.report.study.numbers import number
+from eivfit.report.study.sides import columns_of
 from eivfit.report.study.wording import Wording
 
 MOST_COLUMNS = 4  # of X or Y, for them to be described
@@ -26,7 +27,7 @@ def _people(words: Wording) -> pd.DataFrame:
     """A row for each person, at their first visit: a narrow X and Y, and the named columns."""
     people, columns = words.study.people, {}
     for side in (words.x, words.y):
-        for name in side.columns if len(side.columns) <= MOST_COLUMNS else ():
+        for name in columns_of(side.variables) if len(side.columns) <= MOST_COLUMNS else ():
             own = [j for j, variable in enumerate(side.variables) if variable.column == name]
             columns[name] = values = side.values[:, own] @ np.arange(1.0, len(own) + 1)
             if levels := side.variables[own[0]].levels:  # the first has no indicator

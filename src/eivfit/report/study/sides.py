@@ -14,12 +14,16 @@ from eivfit.io.variables import Variable
 from eivfit.study.record import StudyRecord
 
 
+def columns_of(variables: Sequence[Variable]) -> list[str]:
+    return list(dict.fromkeys(variable.column for variable in variables))
+
+
 @dataclass(frozen=True, eq=False)
 class Side:
     letter: str
-    noun: str
     names: list[str]
     variables: Sequence[Variable]
+    columns: list[str]  # that the letter stands for; a category has several variables
     values: Array
     spaces: list[Space]
     atlases: list[Space]  # of either side, which may know the region of a voxel
@@ -27,23 +31,20 @@ class Side:
     @classmethod
     def both(cls, study: StudyRecord) -> tuple[Self, Self]:
         cohort, people = study.cohort, study.people
+        x, y = cohort.x_variables, cohort.y_variables
         of_x, of_y = (
             [source.table.space for source in sources if source.table.space]
             for sources in (study.sources.x, study.sources.y)
         )
+        in_turn = [x[own[0]] for own in study.findings.marginal[0].question.models.covariates]
         return (
-            cls("X", "covariate", cohort.x_names, cohort.x_variables, people.x, of_x, of_x + of_y),
-            cls("Y", "response", cohort.y_names, cohort.y_variables, people.y, of_y, of_x + of_y),
+            cls("X", cohort.x_names, x, columns_of(in_turn or x), people.x, of_x, of_x + of_y),
+            cls("Y", cohort.y_names, y, columns_of(y), people.y, of_y, of_x + of_y),
         )
 
     @property
     def voxelwise(self) -> bool:
         return any(space.voxelwise for space in self.spaces)
-
-    @cached_property
-    def columns(self) -> list[str]:
-        """A category has several variables, and one column."""
-        return list(dict.fromkeys(variable.column for variable in self.variables))
 
     @property
     def whole(self) -> str:
@@ -52,7 +53,8 @@ class Side:
 
     @property
     def plural(self) -> str:
-        return "places in the images" if self.voxelwise else f"{self.noun}s"
+        nouns = {"X": "covariates", "Y": "responses"}
+        return "places in the images" if self.voxelwise else nouns[self.letter]
 
     @property
     def every(self) -> str:

@@ -108,8 +108,8 @@ def _data(study: StudyRecord) -> dict[str, Any]:
     return {
         "people": cohort.people,
         "scans": len(cohort.subjects),
-        "rescanned": 0 if spec.visits else cohort.rescanned,
-        "visits": len(cohort.subjects) if spec.visits else None,
+        "rescanned": 0 if study.people.rescans is None else cohort.rescanned,
+        "visits": None if study.people.person is None else len(cohort.subjects),
         "groups": cohort.units.max() + 1 if spec.groups else None,
         "sites": None if sites is None else sites.max() + 1,
         "covariates": len(cohort.x_variables),

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from eivfit.io.messages import count
+from eivfit.report.study.cautions import cautions
 from eivfit.report.study.found import found_cells, found_clusters, found_tests, has_finding, leading
 from eivfit.report.study.numbers import listed, probability
 from eivfit.report.study.sides import Side
@@ -22,6 +23,7 @@ def findings_in_words(words: Wording) -> list[Statement]:
         *((_found if has_finding(e) else _not_found)(e, words) for e in marginal),
         *(_jointly(e, words) for e in findings.joint if has_finding(e) or e.n_dependent),
         *_between_sites(words),
+        *cautions(words),
     ]
 
 

@@ -28,8 +28,13 @@ def cautions(words: Wording) -> Iterator[Statement]:
     elif first and first.clusters is None and set(clearest) & set(checks.borderline):
         detail = "Leaving out one ordinary person can take it past the threshold."
         yield Statement("The clearest finding is borderline.", detail)
-    if first and words.corrected:
-        yield from _correction(first, words)
+    if not (first and words.corrected and (found := found_cells(first)).any()):
+        return
+    if factor := growth(first):
+        slope = "the slope" if found.sum() == 1 else "the typical slope"
+        yield Statement(f"Correcting for measurement error multiplied {slope} by {factor:.2f}.", "")
+    elif np.isinf(first["upper"][found] - first["lower"][found]).all():
+        yield Statement("The measurement error is too large to say how large the effects are.", "")
 
 
 def growth(estimates: Estimates) -> float | None:
@@ -53,12 +58,3 @@ def _without(removals: list[Removal], words: Wording) -> str:
     size = f"log {words.family.ratio}" if words.family else "slope"
     pair = words.pair(removal.effect)
     return f"The {size} of {pair} is {before}, and without {who} it is {after}. Check their data."
-
-
-def _correction(estimates: Estimates, words: Wording) -> Iterator[Statement]:
-    found = found_cells(estimates)
-    if factor := growth(estimates):
-        slope = "the slope" if found.sum() == 1 else "the typical slope"
-        yield Statement(f"Correcting for measurement error multiplied {slope} by {factor:.2f}.", "")
-    elif found.any() and np.isinf(estimates["upper"][found] - estimates["lower"][found]).all():
-        yield Statement("The measurement error is too large to say how large the effects are.", "")

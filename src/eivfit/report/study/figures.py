@@ -62,7 +62,7 @@ def _pictures(words: Wording) -> Iterator[Picture]:
         own = [one for estimates in families for one in clearest_maps(estimates, side, most)]
         own = [one for one in own if one.found.any()] or own[:1]
         maps += [*_brains(own, side, words), *_profiles(own, side, words)] if own else []
-    if not maps or families[0].clusters is None:
+    if not (maps and families[0].clusters is not None and has_finding(families[0])):
         yield _forest(words)
     yield from maps
     for estimates in marginal:
@@ -93,7 +93,7 @@ def _brains(maps: list[EffectMap], side: Side, words: Wording) -> Iterator[Pictu
         if thresholded:
             values, marked = np.where(one.found, values, np.nan), one.peaks[:PEAKS_MARKED]
         drawn.append(Map(_title(one, words), scale.heading, values, marked))
-    caption = "Outlined regions are those found." if maps[0].found.any() else "None was found."
+    caption = "Any region whose effect was found is outlined."
     if thresholded:
         caption = "Only what was found is coloured." + " Circles are clusters' peaks." * clustered
     figures = list(brain_figures(drawn, side.names, side.spaces)) if side.spaces else []

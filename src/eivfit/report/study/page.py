@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from eivfit.io.messages import count, examples
 from eivfit.report.pages import TEMPLATES, render
-from eivfit.report.study.answer import tally
+from eivfit.report.study.answer import findings_in_words, tally
 from eivfit.report.study.figures import Picture, draw
 from eivfit.report.study.found import has_finding
 from eivfit.report.study.methods import what_ran
 from eivfit.report.study.numbers import interval, listed, number, p_value, span
 from eivfit.report.study.sample import sample_table
-from eivfit.report.study.summary import opening, summarise
+from eivfit.report.study.summary import summarise
 from eivfit.report.study.tables import effect_rows, error_rows
 from eivfit.report.study.wording import Wording
 from eivfit.study.record import StudyRecord
@@ -29,7 +29,7 @@ def render_report(study: StudyRecord, pictures: Sequence[Picture] | None = None)
         study=study,
         spec=study.spec,
         words=words,
-        opening=opening(words),
+        opening=findings_in_words(words),
         pictures=draw(words) if pictures is None else pictures,
         ran=what_ran(study),
         sample=sample_table(words),

@@ -8,24 +8,21 @@ from typing import Any
 import numpy as np
 
 from eivfit.report.study.answer import findings_in_words
-from eivfit.report.study.cautions import cautions, growth
+from eivfit.report.study.cautions import growth
 from eivfit.report.study.found import found_clusters, found_tests
 from eivfit.report.study.wording import Statement, Wording
 from eivfit.study.effects.estimates import Estimates
 from eivfit.study.record import StudyRecord
 
 
-def opening(words: Wording) -> list[Statement]:
-    return [*findings_in_words(words), *cautions(words)]
-
-
 def answer(study: StudyRecord) -> list[Statement]:
     """All that the report says in words: the findings, the cautions, then any prediction."""
-    if not study.has_prediction:
-        return opening(Wording(study))
-    from eivfit.report.study.prediction import prediction_in_words
+    statements = findings_in_words(words := Wording(study))
+    if study.has_prediction:
+        from eivfit.report.study.prediction import prediction_in_words
 
-    return [*opening(words := Wording(study)), *prediction_in_words(words)]
+        statements += prediction_in_words(words)
+    return statements
 
 
 def summarise(study: StudyRecord, files: Sequence[str] = ()) -> dict[str, Any]:

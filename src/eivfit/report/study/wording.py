@@ -1,7 +1,7 @@
 """How a report names an effect, and says how large it is."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -101,8 +101,7 @@ class Wording:
 
     def map_scale(self, one: EffectMap) -> Scale:
         """The same for each variable of a map. Ratios stay logarithms."""
-        over_y = one.side is self.y
-        rows = np.array([one.index]) if over_y else np.arange(len(one.estimates.labels))
+        rows = [one.index] if one.side is self.y else slice(None)
         return self._scale(one.estimates, rows, one.of)
 
     def sentence(self, effect: Effect) -> str:
@@ -121,7 +120,7 @@ class Wording:
         label = estimates.family.removesuffix(estimates.question.scope).strip()
         return next(term for term in self.study.formula.terms if term.label == label)
 
-    def _scale(self, estimates: Estimates, rows: Array, take: Callable[[Array], Array]) -> Scale:
+    def _scale(self, estimates: Estimates, rows: Any, take: Callable[[Array], Array]) -> Scale:
         """`take` picks some cells, in these `rows`, from a table of the family."""
         variables = estimates.labels["variable"].to_numpy()
         if self.family:

@@ -82,3 +82,17 @@ def test_the_title_and_the_profile_show_clusters_and_not_a_stray_effect(
     study.save(tmp_path)
     cluster = pd.read_csv(tmp_path / "clusters.csv").iloc[0]
     assert (cluster["size"], cluster.place) == (10, cluster[side])
+
+
+@pytest.mark.slow
+def test_a_table_is_drawn_on_the_atlas_that_names_its_columns(fit, frame, rng, tmp_path):
+    nib = pytest.importorskip("nibabel")
+    labels = np.zeros((12, 8, 3), "i2")
+    labels[1:4, 2:5], labels[8:11, 2:5] = 1, 2
+    nib.save(nib.Nifti1Image(labels, np.eye(4)), tmp_path / "atlas.nii")
+    (tmp_path / "atlas.csv").write_text("id,name\n1,Left-Putamen\n2,Right-Putamen\n")
+    x = rng.normal(size=(60, 1))
+    y = frame(x + rng.normal(size=(60, 2)), "y").set_axis(["putamen_lh", "putamen_rh"], axis=1)
+    assert list(figures(fit(x, y))) == ["effects"]
+    study = fit(x, y, atlas=tmp_path / "atlas.nii", atlas_labels=tmp_path / "atlas.csv")
+    assert figures(study)["brain"].axes[1].get_ylabel() == "Partial r"

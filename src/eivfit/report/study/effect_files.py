@@ -51,8 +51,9 @@ def _write_all(findings: Findings, like: pd.DataFrame, path: Path) -> None:
     options = {"use_dictionary": names, "write_statistics": False, "compression": "none"}
     with parquet.ParquetWriter(path, schema, **options) as file:
         for estimates in findings.written:
-            for start in range(0, (p := estimates["p"].ravel()).size, ROW_GROUP):
-                tested = start + np.flatnonzero(~np.isnan(p[start : start + ROW_GROUP]))
+            absent = np.isnan(estimates["p"]) & np.isnan((estimates.correlated or estimates)["p"])
+            for start in range(0, absent.size, ROW_GROUP):
+                tested = start + np.flatnonzero(~absent.ravel()[start : start + ROW_GROUP])
                 block = estimates.table(tested, findings.y_names, findings.x_sd)
                 file.write_table(pa.Table.from_pandas(block.reindex(columns=like.columns), schema))
 

@@ -60,11 +60,12 @@ def test_a_series_in_another_order_is_refused(kind, name, data):
 
 @pytest.mark.parametrize("kind", [CorrectedLowRankCV, CorrectedLinearRegression, ErrorInOperatorCV])
 @pytest.mark.parametrize("groups", [None, np.arange(200) % 4])
-def test_a_permutation_test_may_shuffle_labelled_rows(kind, groups, data):
+def test_a_permutation_test_shuffles_an_array_and_refuses_shuffled_labels(kind, groups, data):
     options = {"groups": groups, "cv": 2 if groups is None else GroupKFold(2), "n_permutations": 2}
-    labelled = permutation_test_score(kind(), pd.DataFrame(data[0]), pd.Series(data[1]), **options)
-    assert_allclose(labelled[1], permutation_test_score(kind(), *data, **options)[1])
-    assert labelled[0] > 0.7 > 0.1 > labelled[1].max()
+    score, shuffled, _ = permutation_test_score(kind(), pd.DataFrame(data[0]), data[1], **options)
+    assert score > 0.7 > 0.1 > shuffled.max()
+    with pytest.raises(ValueError, match="pass arrays"):
+        permutation_test_score(kind(), pd.DataFrame(data[0]), pd.Series(data[1]), **options)
 
 
 def test_a_reliability_is_a_share_of_the_measured_variance(data):

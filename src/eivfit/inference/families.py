@@ -56,8 +56,8 @@ class Family:
 def _conditional_score(y: Array, eta: Array, v: Array | float) -> Terms:
     """Stefanski and Carroll (1987): given Δ = z + (y − ½) Nβ, y follows a logistic model in Δ."""
     half = y - 0.5
-    mean = expit(eta + half * v)
-    return Terms(a := y - mean, half * a, mean * (1 - mean), half)
+    miss = expit(-2 * half * (eta + half * v))  # |y − the mean|, to full precision however small
+    return Terms(2 * half * miss, miss / 2, miss * (1 - miss), half)
 
 
 def _corrected_score(y: Array, eta: Array, v: Array | float) -> Terms:

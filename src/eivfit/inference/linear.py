@@ -131,7 +131,7 @@ class LinearModel:
         excess = (self.correction.gains[:, None] - 1) ** 2 * (not self.proportional)
         own = ratio(np.vecdot(self.pulls**2, excess)[..., None], self.length)
         df = np.maximum(self.residual_df, 1)
-        return df / (df + excess.sum(axis=2, keepdims=True) - own)
+        return df / (df + np.maximum(excess.sum(axis=2, keepdims=True) - own, 0))
 
     @cached_property
     def squared(self) -> Array:

@@ -58,7 +58,7 @@ class Equation:
             self.columns /= design.root.T
 
     def start(self) -> Array:
-        middle = self.family.link((self.weights @ self.y + 0.5) / (self.weights.sum() + 1))
+        middle = self.family.link(0.999 * np.average(self.y, weights=self.weights) + 0.0005)
         return self.columns @ self.weights * (middle - np.mean(self.offset))
 
     def allow_for(self, correction: Correction, plain: Array) -> None:

@@ -30,14 +30,13 @@
 job = {}
 
 # %%
+import pandas as pd
 
-from eivfit.papers.figures.correction_benefit.claims import judge
-from eivfit.papers.verdicts import as_markdown
 from eivfit.report.notebook import Run
 from eivfit.report.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, VERMILION, band, panels
 
 run = Run(job)
-settings, table = run.settings, run.estimates
+settings, table = run.settings, pd.concat([run.estimates, run.own])
 run.say(f"""**The set-up.** {settings["parcels"]} parcels lie on a sphere. Their correlation falls
 with distance, by a factor $e$ in {settings["signal_length"]} radians. They predict
 {settings["responses"]} responses through a random matrix of rank
@@ -65,7 +64,7 @@ METHODS = {
     "ridge": {"label": "Ridge", "color": ORANGE, "marker": "v"},
     "imputer": {"label": "IterativeImputer, then ridge", "color": PURPLE, "marker": "D"},
     "clean": {"label": "Clean low rank, oracle", "color": GREY, "ls": "--"},
-}
+} | run.own_styles()
 noisy, incomplete = (
     table[table.corruption == corruption] for corruption in ("additive", "missing")
 )
@@ -102,9 +101,6 @@ run.save(figure, table)
 # %% [markdown]
 # ## What it shows
 #
-# The errors' covariance is known exactly here, the regions go missing at random, and the truth is
-# of low rank. [The real study](tractometry.html) tries real responses, and values that are really
-# missing.
-
-# %%
-run.say(as_markdown(judge(table)))
+# Correction pays once the bias that it removes outweighs the variance that it adds: with many
+# people, or much noise. [The real study](tractometry.html) tries real responses, and values that
+# are really missing.

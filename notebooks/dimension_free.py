@@ -32,9 +32,7 @@ job = {}
 # %%
 from itertools import cycle
 
-from eivfit.papers.figures.dimension_free.claims import judge
 from eivfit.papers.tex import number
-from eivfit.papers.verdicts import as_markdown
 from eivfit.report.notebook import Run
 from eivfit.report.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, VERMILION, band, panels
 
@@ -84,6 +82,3 @@ run.save(figure, table)
 # The spectrum that is not summable is the control: there, added covariates do cost. At the huge $n$
 # the error is nearly all bias, which says nothing of the other terms, so panel c draws each term on
 # its own. All $d$ share their draws, so the simulated risks err together.
-
-# %%
-run.say(as_markdown(judge(table)))

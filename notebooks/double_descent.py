@@ -34,9 +34,7 @@ job = {}
 # %%
 from matplotlib.lines import Line2D
 
-from eivfit.papers.figures.double_descent.claims import judge
 from eivfit.papers.tex import number
-from eivfit.papers.verdicts import as_markdown
 from eivfit.report.notebook import Run
 from eivfit.report.style import BLUE, GREY, VERMILION, band, panels, shades
 
@@ -88,6 +86,3 @@ run.save(figure, table)
 # A smaller $\mu$ [raises the effective penalty](effective_penalty.html), so it can stand in for a
 # $\lambda$ that is too small. How far it goes depends on where the grid of $\mu$ ends, as panel b
 # shows. The circles in panel a come from `plug_in_risk`, with no simulation.
-
-# %%
-run.say(as_markdown(judge(table)))

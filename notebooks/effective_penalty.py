@@ -36,9 +36,7 @@ job = {}
 # %%
 from matplotlib.ticker import LogLocator
 
-from eivfit.papers.figures.effective_penalty.claims import judge
 from eivfit.papers.tex import number
-from eivfit.papers.verdicts import as_markdown
 from eivfit.report.notebook import Run
 from eivfit.report.style import GREY, band, panels, shades
 
@@ -87,6 +85,3 @@ run.save(figure, table)
 # For large $\mu$ the effective penalty is $\lambda$. As $\mu$ falls the data take it over. No pair
 # $(\lambda, \mu)$ gives a fit that the plug-in cannot, which is why `ErrorInOperatorCV` tunes one
 # number.
-
-# %%
-run.say(as_markdown(judge(table)))

@@ -35,9 +35,7 @@ job = {}
 
 # %%
 
-from eivfit.papers.figures.leading_terms.claims import judge
 from eivfit.papers.tex import number
-from eivfit.papers.verdicts import as_markdown
 from eivfit.report.notebook import Run
 from eivfit.report.style import GREY, band, panels, shades
 
@@ -82,6 +80,3 @@ run.save(figure, table)
 # $\theta^*$ is the exact minimiser for the population. Panels b and c show how large $n$ must be
 # beside $d$ before the expansion describes the fluctuation. [The bounds](operator_bounds.html) on
 # the remainders ask far more.
-
-# %%
-run.say(as_markdown(judge(table)))

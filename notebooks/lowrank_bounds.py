@@ -29,9 +29,14 @@
 #   $(4+32\sqrt{17})R_q(\lambda/\alpha_1)^{1-q}$.
 # - *Theorem 2.* If $\lambda$ is twice as large again and $\tau$ is tiny, each step of proximal
 #   gradient shrinks the objective's gap to its minimum by a factor $\kappa<1$. The gap goes from
-#   $\delta_0$ to $\delta$ in $T$ steps: a *descent* term $\log(\delta_0/\delta)/\log(1/\kappa)$,
-#   and an *epochs* term if $\tau>0$. The squared distance to the minimiser is then at most a *gap*
-#   term $4\delta/\alpha_1$, and a *cone* and a *statistical* term if $\tau>0$.
+#   $\delta_0$ to any $\delta\ge8\xi\bar\varepsilon^2/(1-\kappa)$ in $T$ steps: a *descent* term
+#   $\log(\delta_0/\delta)/\log(1/\kappa)$, and an *epochs* term if $\tau>0$. The squared distance
+#   to the minimiser is then at most a *gap* term $4\delta/\alpha_1$, and a *cone* and a
+#   *statistical* term if $\tau>0$. Here $\xi$, about $5\tau$, is what the tolerance can add in a
+#   step, and $\bar\varepsilon$ is the statistical precision. The
+#   [notation](../../figures/notation.html) has each formula. **We added the hypothesis**
+#   $\lambda\ge32\xi\omega/(1-\kappa)$, which
+#   [its proof needs](../../figures/statements.html#b-theorem-2).
 # - *Propositions 1 to 4.* With noise or with missing values, $\tau$ is of order
 #   $d_2^2\max(d_1,d_2)/n$, and the deviation of order $\phi\sqrt{\max(d_1,d_2)/n}$. The scale
 #   $\phi$ has a *response* term, from the noise in $Y$, and a *corruption* term.
@@ -46,23 +51,24 @@ job = {}
 # %%
 from matplotlib.lines import Line2D
 
-from eivfit.papers.figures.lowrank_bounds.claims import judge
 from eivfit.papers.tally import WHOLE
-from eivfit.papers.verdicts import as_markdown
 from eivfit.report.notebook import Run
 from eivfit.report.style import BLACK, BLUE, GREEN, GREY, PURPLE, VERMILION, band, panels, shades
 
 run = Run(job)
 settings, table = run.settings, run.bounds
 run.say(f"""**The set-up.** There are {settings["covariates"]} covariates and
-{settings["responses"]} responses; panels e and f add problems up to {max(settings["wider"])} times
+{settings["responses"]} responses, and problems up to {max(settings["wider"])} times
 as wide. The covariates get noise of standard deviation {settings["noise_sd"]}, or lose
 {settings["missing_rate"]:.0%} of their entries. The truth has the singular values
 {settings["singular_values"]} ($q=0$), or ones that fall as $j^{{-{1 / settings["q"]:g}}}$
 ($q={settings["q"]}$). Each theorem gets the least penalty that it allows,
-$\\alpha_1=\\lambda_{{\\min}}(\\Sigma_x)/2$ and $\\alpha_2=3\\lambda_{{\\max}}(\\Sigma_x)/2$. In
-panel f the unnamed constant is taken as 1. Bounds are medians of {settings["replicates"]}
-draws, and observed values are means with bands of two standard errors.""")
+$\\alpha_1=\\lambda_{{\\min}}(\\Sigma_x)/2$ and $\\alpha_2=3\\lambda_{{\\max}}(\\Sigma_x)/2$,
+from the least and the greatest eigenvalue of the error-free covariates' covariance $\\Sigma_x$.
+Theorem 2 is tried again with the largest $\\tau>0$ that it admits. Panels c and d have a mark for
+each setting that its verdicts count, and panels a and b a square for each wider problem that
+they count. In panel f the unnamed constant is taken as 1. Bounds are medians of
+{settings["replicates"]} draws, and observed values are means with bands of two standard errors.""")
 
 # %%
 SERIES = {
@@ -71,45 +77,52 @@ SERIES = {
     ("missing", "exact"): (VERMILION, "Missing values, $q=0$"),
     ("missing", "near"): (PURPLE, f"Missing values, $q={settings['q']}$"),
 }
-PANELS = {  # tuning, title, label
-    "frobenius": ("recovery", "a  Theorem 1", r"$\|\hat\Theta-\Theta^*\|_F$"),
-    "nuclear": ("recovery", "b  Theorem 1", r"$\|\hat\Theta-\Theta^*\|_*$"),
-    "steps": ("iteration", "c  Theorem 2", r"Steps to a gap of $\delta$"),
-    "distance": ("iteration", "d  Theorem 2", r"$\|\Theta^t-\hat\Theta\|_F$ at a gap of $\delta$"),
-    "deviation": (
-        "ordinary",
-        "f  Propositions 2 and 4",
-        r"Deviation $\|\Upsilon-\Gamma\Theta^*\|$",
-    ),
+PANELS = {  # title, label
+    "frobenius": ("a  Theorem 1", r"$\|\hat\Theta-\Theta^*\|_F$"),
+    "nuclear": ("b  Theorem 1", r"$\|\hat\Theta-\Theta^*\|_*$"),
+    "deviation": ("f  Propositions 2 and 4", r"Deviation $\|\Upsilon-\Gamma\Theta^*\|$"),
 }
 
-figure, axes = panels(2, 3, height=2.6)
-curvature, whole = axes.pop(4), table[table.dropped == WHOLE]
-for panel, (statement, (tuning, title, label)) in zip(axes, PANELS.items(), strict=True):
-    rows = whole[(whole.tuning == tuning) & (whole.statement == statement)]
-    if statement == "deviation":
-        rows = rows.assign(x=rows.n / rows[["covariates", "responses"]].max(axis=1))
+figure, (frobenius, nuclear, steps, distance, curvature, deviation) = panels(2, 3, height=2.7)
+whole = table[table.dropped == WHOLE]
+for panel, statement in zip([frobenius, nuclear, deviation], PANELS, strict=True):
+    rows = whole[whole.statement == statement]
+    if panel is deviation:
+        rows = rows.assign(x=rows.n / rows[["covariates", "responses"]].max(axis=1), wider=False)
         panel.set_xlabel(r"$n/\max(d_1,d_2)$")
     else:
-        rows = rows[rows.covariates == settings["covariates"]].assign(x=rows.n)
+        rows = rows.assign(x=rows.n, wider=rows.covariates > settings["covariates"])
         panel.set_xlabel("Sample size $n$")
-    if tuning == "iteration":  # where it never applies, its bounds are infinite or meaningless
-        rows = rows[rows.applicable > 0]
-        panel.sharex(axes[0])
+        panel.axhline(rows.ceiling[~rows.wider].max(), color=GREY, ls=":", lw=1)
     for (corruption, truth), (colour, _) in SERIES.items():
-        curve = rows[(rows.corruption == corruption) & (rows.truth == truth)].sort_values("x")
+        series = rows[(rows.corruption == corruption) & (rows.truth == truth)].sort_values("x")
+        curve, wider = series[~series.wider], series[series.wider & (series.tested > 0)]
         tested = curve.tested > 0
         band(panel, curve.x, curve.observed_mean, curve.observed_se, color=colour, lw=1)
         panel.plot(curve.x, curve.bound, "--", color=colour, lw=0.8)
         panel.plot(curve.x[tested], curve.bound[tested], "o", color=colour)
         panel.plot(curve.x[~tested], curve.bound[~tested], "o", color=colour, mfc="white", mew=0.7)
+        panel.plot(wider.x, wider[["bound", "observed"]], "s", color=colour)
+    title, label = PANELS[statement]
     panel.set(title=title, ylabel=label, xscale="log", yscale="log")
-    if tuning == "recovery":
-        panel.axhline(rows.ceiling.max(), color=GREY, ls=":", lw=1)
-    if tuning == "iteration" and not rows.empty:
-        panel.axvspan(table.n.min(), rows.n.min(), color=GREY, alpha=0.12, lw=0)
-        place = {"transform": panel.transAxes, "rotation": 90, "va": "center", "size": 7}
-        panel.text(0.08, 0.5, "Hypotheses\nnot met", **place)
+
+TUNINGS = {
+    "iteration": ("o", r"Least valid $\tau$"),
+    "positive tolerance": ("^", r"Largest $\tau$"),
+}
+for panel, statement, letter in (steps, "steps", "c"), (distance, "distance", "d"):
+    tested = whole[(whole.statement == statement) & (whole.tested > 0)]
+    for (corruption, truth, tuning), rows in tested.groupby(["corruption", "truth", "tuning"]):
+        colour, marker = SERIES[corruption, truth][0], TUNINGS[tuning][0]
+        panel.plot(rows.n, rows.looseness, marker, color=colour, alpha=0.8)
+    for marker, label in TUNINGS.values():
+        panel.plot([], [], marker, color=GREY, label=label)
+    panel.axhline(1, color=GREY, lw=0.6)
+    panel.sharex(frobenius)
+    title = f"{letter}  Theorem 2, {tested.tested.sum()} cases"
+    panel.set(title=title, xlabel="Sample size $n$", yscale="log")
+    panel.set_ylabel(f"{statement.capitalize()}: bound ÷ observed")
+steps.legend(loc="lower left", bbox_to_anchor=(0, 0.05))
 
 widths = whole[whole.statement == "tolerance"].groupby("covariates")
 for colour, (d, rows) in zip(shades(widths.ngroups), widths, strict=True):
@@ -139,8 +152,5 @@ run.save(figure, table)
 #
 # The propositions name no constants, so we ask whether one constant serves at every size. Panel e
 # has one response, since with more their hypothesis asks for so many rows that $\tau=0$ would do.
-# The printed proofs of Propositions 2 and 4 keep a term that does not shrink with $n$, so their
-# rate needed checking.
-
-# %%
-run.say(as_markdown(judge(table)))
+# The [printed proofs](../../figures/statements.html#b-proposition-2) of Propositions 2 and 4 keep a
+# term that does not shrink with $n$, so their rate needed checking.

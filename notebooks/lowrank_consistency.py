@@ -1,5 +1,5 @@
 # %% [markdown]
-# # The corrected estimator's error falls at the stated rate
+# # How the corrected estimator's error falls with the sample size
 #
 # ## The estimator
 #
@@ -26,8 +26,9 @@
 job = {}
 
 # %%
-from eivfit.papers.figures.lowrank_consistency.claims import judge
-from eivfit.papers.verdicts import as_markdown
+from matplotlib.lines import Line2D
+
+from eivfit.papers.exponents import LARGE_SAMPLE
 from eivfit.report.notebook import Run
 from eivfit.report.style import BLACK, band, panels, shades
 
@@ -38,24 +39,31 @@ run.say(f"""**The set-up.** There are $d$ Gaussian covariates, neighbours correl
 {settings["response_sd"]}. The covariates get noise of standard deviation {settings["noise_sd"]}, or
 lose {settings["missing_rate"]:.0%} of their entries. The truth has the singular values
 {settings["singular_values"]}, or ones that fall as $j^{{-{1 / settings["q"]:g}}}$, at the edge of
-the ball with $q = {settings["q"]}$. The tuning knows the truth: $\\lambda$ is
-{settings["penalty_factor"]} times the deviation $\\|\\Upsilon-\\Gamma\\Theta^*\\|$, and $\\omega$
-is {settings["radius_factor"]} times $\\|\\Theta^*\\|_*$. Lines are means of
+the ball with $q = {settings["q"]}$. The tuning knows the truth: $\\lambda$ is the least that
+Theorem 1 allows, $2\\max(\\mathrm{{dev}},\\tau\\omega)$, or an ordinary
+{settings["penalty_factor"]} times the deviation; and $\\omega$ is
+{settings["radius_factor"]} times $\\|\\Theta^*\\|_*$. Lines are means of
 {settings["replicates"]} draws, and bands two standard errors.""")
 
 # %%
 CORRUPTIONS = {"additive": "Additive noise", "missing": "Missing values"}
 TRUTHS = {"exact": "exactly low rank", "near": "nearly low rank"}
+TUNINGS = {
+    "theorem": {"marker": "o", "label": "Theorem 1's penalty"},
+    "ordinary": {"ls": ":", "label": "An ordinary, smaller penalty"},
+}
 
 figure, axes = panels(2, 4, height=2.1, sharex="row", sharey=True)
 groups = table.groupby(["corruption", "truth"])
 for top, bottom, ((corruption, truth), rows) in zip(axes[:4], axes[4:], groups, strict=True):
-    for colour, (d, curve) in zip(shades(rows.d.nunique()), rows.groupby("d"), strict=True):
-        for panel, x in ((top, curve.n), (bottom, curve.n / d)):
-            band(panel, x, curve.error, curve.error_se, color=colour, marker="o", label=f"$d={d}$")
-    rate, ratios = 1 / 2 - rows.q.iloc[0] / 4, curve.n / d
-    guide = 0.75 * curve.error.iloc[-1] * (ratios / ratios.iloc[-1]) ** -rate
-    (line,) = bottom.plot(ratios, guide, "--", color=BLACK, lw=0.8, label=f"Slope −{rate:g}")
+    for colour, (d, curves) in zip(shades(rows.d.nunique()), rows.groupby("d"), strict=True):
+        for tuning, curve in curves.groupby("tuning"):
+            style = TUNINGS[tuning] | {"color": colour, "label": f"$d={d}$" * (tuning == "theorem")}
+            for panel, x in ((top, curve.n), (bottom, curve.n / d)):
+                band(panel, x, curve.error, curve.error_se, **style)
+    rate, large = 1 / 2 - rows.q.iloc[0] / 4, curve[curve.n >= LARGE_SAMPLE * d]
+    guide = 1.3 * large.error.iloc[-1] * (large.n / large.n.iloc[-1]) ** -rate
+    (line,) = bottom.plot(large.n / d, guide, "--", color=BLACK, lw=0.8, label=f"Slope −{rate:g}")
     bottom.legend(handles=[line], loc="lower left")
     title = f"{CORRUPTIONS[corruption]},\n{TRUTHS[truth]}"
     top.set(title=title, xlabel="Sample size $n$", xscale="log", yscale="log")
@@ -66,13 +74,14 @@ for panel in axes[::4]:
     panel.set_ylabel(r"Error $\|\hat\Theta-\Theta^*\|_F\,/\,\|\Theta^*\|_F$")
 axes[0].yaxis.set_major_formatter("{x:g}")
 axes[0].yaxis.set_minor_formatter(lambda y, _: f"{y:g}" if f"{y:e}"[0] in "25" else "")
-axes[0].legend(loc="lower left")
+keys = axes[0].get_legend_handles_labels()[0]
+keys += [Line2D([], [], color=BLACK, **style) for style in TUNINGS.values()]
+figure.legend(handles=keys, loc="outside lower center", ncols=5)
 run.save(figure, table)
 
 # %%
-errors = table.groupby(["corruption", "truth", table.n // table.d]).error
+errors = table.groupby(["tuning", "corruption", "truth", table.n / table.d]).error
 run.say(f"""**What it shows.** The dimensions span a factor of {table.d.max() / table.d.min():g},
 and at equal $n/d$ their errors differ by at most {(errors.max() / errors.min() - 1).max():.0%}.
-This tests the rate only. The theorem's constants and hypotheses have
-[a figure of their own](lowrank_bounds.html).""")
-run.say(as_markdown(judge(table)))
+An error of 1 is that of the zero estimate. This tests the rate only. The theorem's constants and
+hypotheses have [a figure of their own](lowrank_bounds.html).""")

@@ -34,15 +34,14 @@ job = {}
 
 import numpy as np
 
-from eivfit.papers.figures.lowrank_convergence.claims import judge, panel_letters
+from eivfit.papers.figures.lowrank_convergence.claims import panel_letters
 from eivfit.papers.figures.lowrank_convergence.experiment import PANEL, RESOLUTION, STARTS
 from eivfit.papers.tex import number
-from eivfit.papers.verdicts import as_markdown
 from eivfit.report.notebook import Run
 from eivfit.report.style import BLACK, PALETTE, panels
 
 run = Run(job)
-settings, table = run.settings, run.estimates.round(3)
+settings, table = run.settings, run.estimates
 run.say(f"""**The set-up.** There are {settings["covariates"]} covariates and
 {settings["responses"]} responses, and the truth has rank {len(settings["singular_values"])}. The
 covariates get noise of standard deviation {settings["noise_sd"]}, or lose
@@ -95,6 +94,3 @@ run.save(figure, table)
 #
 # Where the start matters, a lower objective need not be a better estimate. A user cannot set the
 # radius from the truth, which is why `CorrectedLowRank` makes $\Gamma$ definite instead.
-
-# %%
-run.say(as_markdown(judge(table)))

@@ -23,9 +23,11 @@
 # - Theorems 2.3 and 2.4 bound the remainders $\theta^*-\theta^\circ-b_\lambda$ and
 #   $\hat\theta-\theta^*-\tilde\zeta$.
 # - Theorems 2.5 and 2.6 bound $\|B(S-\Sigma)A^\top\|_F$ and $\|BU\|$ for any matrices $A$ and $B$.
-# - Lemma 3.1 and Theorem 3.3 say that Algorithm 1 starts where the objective is convex, and
-#   converges linearly.
+# - Lemma 3.1 bounds the size of the estimate and of Algorithm 1's start, and Theorem 3.3 says that
+#   the algorithm converges linearly.
 # - Eq. (16) and Lemmas G.1 and G.2 simplify Corollary 2.7, and eq. (18) recalls ridge's variance.
+#
+# The paper's other lemmas and propositions [are not tested](../../figures/statements.html).
 #
 # Corollary 2.7 is the main result. With probability $1-8\delta$, the root of the excess risk is at
 # most the sum of these four terms:
@@ -46,7 +48,7 @@
 # The small Gaussian design has eigenvalues $\sigma_j = 2^{1-j}$ and $\theta^\circ_j = 1/j$. Its
 # moments are drawn directly, so $n$ can be as large as the hypotheses ask. The paper's design is
 # its (24), with the Gaussian values standing in for its unknown constants $C$ and $\sigma$. The
-# wide design is Gaussian, with the paper's $\Sigma$ and a large effective rank. The last five rows
+# wide design is Gaussian, with the paper's $\Sigma$ and a large effective rank. The other rows
 # below change the small design so that other terms matter; they are computed with 250 digits.
 # Theorems 2.5 and 2.6 get four pairs of matrices: the identity, $(\Sigma+\lambda I)^{-1/2}$, those
 # of the leading term, and random ones.
@@ -58,16 +60,15 @@ job = {}
 import numpy as np
 
 from eivfit.papers.bound_verdicts import refuted
-from eivfit.papers.figures.operator_bounds.claims import judge
 from eivfit.papers.tally import WHOLE
 from eivfit.papers.tex import formula, number, span
-from eivfit.papers.verdicts import as_markdown
 from eivfit.report.notebook import Run
 from eivfit.report.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, VERMILION, panels
 
 run = Run(job)
 settings, table = run.settings, run.bounds
 bounds, hypotheses = table[table.kind == "bound"], table[table.kind == "hypothesis"]
+bounds = bounds[~bounds.statement.str.endswith("exactly")]  # these only serve a plainer rule
 whole, mutants = bounds[bounds.dropped == WHOLE], bounds[bounds.dropped != WHOLE]
 lines = "\n".join(
     f"| {design} | {rows.d.max()} | {span(rows.n)} | {span(rows.alpha)} | {span(rows.mu)} "
@@ -163,6 +164,3 @@ run.save(figure, table)
 # - Theorem 3.3, in the start's distance: *signal*, $\|\theta^\circ\|$, and *noise*, of order
 #   $1/\sqrt{\lambda n}$.
 # - Eq. (18) and Lemma G.1: *head*, from the first $k^*$ eigenvalues, and *tail*, from the rest.
-
-# %%
-run.say(as_markdown(judge(table)))

@@ -35,14 +35,12 @@
 job = {}
 
 # %%
-from eivfit.papers.figures.operator_convergence.claims import judge
 from eivfit.papers.tex import number
-from eivfit.papers.verdicts import as_markdown
 from eivfit.report.notebook import Run
 from eivfit.report.style import panels, shades
 
 run = Run(job)
-settings, steps = run.settings, run.estimates
+settings, table = run.settings, run.estimates
 run.say(
     f"There are {settings['covariates']} covariates, noise of standard deviation "
     f"{settings['noise_sd']}, and {settings['replicates']} replicates. "
@@ -52,11 +50,6 @@ run.say(
 )
 
 # %%
-# Every fifth step draws the same line; keep too each run's last, and its first within 1e-6.
-last = steps.step == steps.groupby("mu").step.transform("max")
-crossing = (steps.distance < 1e-6) & (steps.distance.shift() >= 1e-6)
-table = steps[(steps.step <= 15) | (steps.step % 5 == 0) | last | crossing]
-
 figure, (paths, rates) = panels(1, 2, width_ratios=[3, 2])
 for (mu, rows), color in zip(table.groupby("mu"), shades(table.mu.nunique()), strict=True):
     spread = 10 ** (2 * rows.log_se)
@@ -76,6 +69,3 @@ run.save(figure, table)
 #
 # A straight line in panel a is linear convergence. The estimators of this package do not iterate:
 # they solve the scalar equation, whatever $\mu$ is.
-
-# %%
-run.say(as_markdown(judge(table)))

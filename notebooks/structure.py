@@ -11,6 +11,7 @@ job = {}
 
 # %%
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
@@ -21,7 +22,7 @@ from eivfit.report.notebook import Run
 from eivfit.report.style import BLACK, BLUE, GREEN, GREY, ORANGE, PAGE_WIDTH, PURPLE, SKY
 
 run = Run(job)
-settings, table = run.settings, run.estimates
+settings, table = run.settings, pd.concat([run.estimates, run.own], ignore_index=True)
 run.say(f"""**The set-up.** {settings["n"]} people have {settings["covariates"]} covariates, whose
 neighbours correlate at {settings["correlation"]}, and {settings["responses"]} responses. The
 covariates are measured with independent errors, at a reliability of {settings["reliability"]}. They
@@ -44,7 +45,8 @@ two standard errors.""")
 
 # %%
 ENSEMBLE, SPECIALISTS = "CorrectedEnsembleCV", ["CorrectedLowRankCV", "CorrectedLassoCV"]
-METHODS = [ENSEMBLE, *SPECIALISTS, *PEERS]
+COLOURS = {ENSEMBLE: BLUE} | {name: style["color"] for name, style in run.own_styles().items()}
+METHODS = [ENSEMBLE, *SPECIALISTS, *PEERS, *run.own_styles()]
 TITLES = {"low rank, correlated residuals": "With correlated residuals"}
 WEIGHTS = {
     "low_rank": ("Low rank", SKY),
@@ -60,7 +62,7 @@ upper, lower = figure.subfigures(2, height_ratios=[2.7, 1])
 axes = upper.subplots(2, 3, sharex=True, sharey=True).ravel()
 for panel, letter, truth in zip(axes, "abcdef", KINDS, strict=True):
     for row in table[table.truth == truth].itertuples():
-        colour = BLUE if row.method == ENSEMBLE else BLACK if row.corrected else GREY
+        colour = COLOURS.get(row.method, BLACK if row.corrected else GREY)
         place = METHODS.index(row.method)
         if row.method in PEERS:
             place += 0.17 if row.corrected else -0.17
@@ -110,5 +112,4 @@ draws, so under 1 favours the ensemble. The best standard fit is picked with hin
 |---|---|---|---|
 {lines}
 
-The errors' variance is known exactly here, and each truth has a structure that some member of the
-ensemble assumes. `benchmarks/structure.py` tries mixed truths, other sizes and missing values.""")
+`benchmarks/structure.py` tries mixed truths, other sizes and missing values.""")

@@ -1,59 +1,40 @@
 # %% [markdown]
 # # A study of your own
 #
-# Which covariates X go with which responses Y, once the error in X is corrected? The study's
-# folder holds the full report, `report.html`, and every effect, in `effects.csv`.
+# Which covariates X go with which responses Y, once the error in X is corrected?
 
 # %% tags=["parameters"]
 job = {}
 
 # %%
-import json
-import re
-
+import numpy as np
 import pandas as pd
 
 from eivfit.report.notebook import Run
-from eivfit.report.study.scores_plot import score_figure
+from eivfit.report.style import BLUE, GREY, VERMILION, panels
+
+SHOWN = 20
 
 run = Run(job)
-summary = json.loads((run.results / "summary.json").read_text(encoding="utf-8"))
-
-
-def as_text(words):
-    """Names from the study's files must not be read as Markdown or as formulas."""
-    return re.sub(r"[\\`*_\[\]<>&$|!#~]", lambda match: f"&#{ord(match[0])};", words)
-
-
-# %% [markdown]
-# ## The answer
+names = dict.fromkeys(["covariate", "response"], str)
+effects = pd.read_csv(run.results / "effects.csv", converters=names)
+table = effects.dropna(subset="p").nsmallest(SHOWN, "p")
+folder = f"../../studies/{run.name}"
+run.say(f"""The figure has the {len(table)} clearest of the {len(effects):,} effects in
+[effects.csv]({folder}/effects.csv), each in its own units. Lines are 95% intervals, which do not
+allow for this choice; the false discovery rate q does. [The report]({folder}/report.html) puts the
+results into words.""")
 
 # %%
-for part in summary["answer"]:
-    run.say(f"**{as_text(part['headline'])}** {as_text(part['detail'])}")
-
-# %% [markdown]
-# ## The set-up
-
-# %%
-data, fit = summary["data"], summary["fit"]
-dropped = [f"{len(who)} ({reason})" for reason, who in summary["dropped"].items()]
-run.say(
-    f"People: {data['people']:,}, of whom {data['rescanned']:,} were measured more than once. "
-    f"Covariates: {data['covariates']:,}. Responses: {data['responses']:,}. "
-    f"Confounds: {as_text(', '.join(data['confounds'])) or 'none'}. "
-    f"Dropped: {as_text('; '.join(dropped)) or 'nobody'}.\n\n"
-    f"Every method was tuned and fitted inside each of {fit['folds']} folds, and scored on the "
-    "people held out."
-)
-
-# %% [markdown]
-# ## The comparison of predictions
-#
-# Lines are 95% intervals. The gains on the right are paired: one whose line crosses zero was not
-# shown.
-
-# %%
-tables = {kind: pd.DataFrame(rows) for kind, rows in summary["scores"].items() if rows}
-table = pd.concat(tables, names=["score"]).reset_index("score").reset_index(drop=True)
-run.save(score_figure(summary["scores"]), table)
+figure, (axes,) = panels(height=1 + 0.22 * len(table))
+places = np.arange(len(table))
+axes.hlines(places, table.lower, table.upper, color=BLUE, lw=1)
+axes.plot(table.estimate, places, "o", color=BLUE, label="Corrected")
+axes.plot(table.uncorrected, places, "x", color=VERMILION, label="Uncorrected")
+axes.axvline(0, color=GREY, lw=0.6, zorder=0)
+labels = [f"{e.response} on {e.covariate} ({e.kind}, q = {e.q:.2g})" for e in table.itertuples()]
+axes.set_yticks(places, labels, parse_math=False)
+axes.invert_yaxis()
+axes.set_xlabel("Slope")
+figure.legend(loc="outside lower right", ncols=2)
+run.save(figure, table[[*names, "kind", "estimate", "lower", "upper", "uncorrected", "q"]])

@@ -32,15 +32,14 @@ job = {}
 
 # %%
 import numpy as np
+import pandas as pd
 
-from eivfit.papers.figures.tractometry.claims import judge
 from eivfit.papers.tex import span
-from eivfit.papers.verdicts import as_markdown
 from eivfit.report.notebook import Run
 from eivfit.report.style import BLACK, BLUE, GREY, PURPLE, VERMILION, band, panels
 
 run = Run(job)
-settings, table = run.settings, run.estimates
+settings, table = run.settings, pd.concat([run.estimates, run.own], ignore_index=True)
 parts = dict(list(table.groupby("part")))
 run.say(f"""**The set-up.** Each of {settings["replicates"]} random splits holds out
 {settings["test_size"]} of the people who have every tract. The covariates of the others get noise
@@ -61,7 +60,7 @@ STYLES = {
     "mean imputation": {"label": "Mean imputation", "color": VERMILION, "marker": "^"},
     "imputer": {"label": "IterativeImputer", "color": PURPLE, "marker": "D"},
     "untouched": {"label": "Untouched data", "color": GREY, "ls": "--"},
-}
+} | run.own_styles()
 TRACTS = {"Cingulum Cingulate": "Cing. cingulate", "Cingulum Hippocampus": "Cing. hippoc."}
 TRACTS |= {"Thalamic Radiation": "Thalamic rad."}
 CHANGE = "Change in held-out $R^2$"
@@ -93,12 +92,15 @@ for panel in (noise, removed):
     panel.legend(loc="lower left")
 
 kept = parts["natural"].set_index("method")
-for position, method in enumerate(shown := ["ensemble", "corrected", "mean imputation"]):
+shown = {"ensemble": "Ensemble", "corrected": "Low rank", "mean imputation": "Mean imputation"}
+shown |= {name: name for name in run.own_styles()}
+for position, method in enumerate(shown):
     style = STYLES[method]
     natural.errorbar(position, kept.change[method], 2 * kept.change_se[method], capsize=3, **style)
 natural.axhline(0, color=GREY, ls="--")
-natural.set_xticks(range(len(shown)), ["Ensemble", "Low rank", "Mean imputation"])
-natural.set(title="d  Keeping the people who lack a tract", xlim=(-0.5, 2.5), ylabel=CHANGE)
+natural.set_xticks(range(len(shown)), [name.replace(" ", "\n") for name in shown.values()])
+natural.set(title="d  Keeping the people who lack a tract", ylabel=CHANGE)
+natural.set_xlim(-0.5, len(shown) - 0.5)
 
 coefficients = parts["coefficients"].pivot(
     index="covariate", columns="response", values="coefficient"
@@ -166,7 +168,6 @@ of low rank.** Nor are tracts missing at random: the {(people.complete == 0).sum
 {span(measured.effect, ".2f")} for each unit of its left twin's (g). The scanner's own error is not
 known. If the reliability were {settings["assumed_reliability"]}, the slopes would be
 {span(assumed.effect, ".2f")}: so a slope below one need not mean that the hemispheres differ.""")
-run.say(as_markdown(judge(table)))
 
 # %%
 errors = (ages.predicted - ages.age).abs().groupby([ages.target, ages.method]).agg(["mean", "sem"])

@@ -1,35 +1,52 @@
-"""The claims of the figure `inference` follow its numbers."""
+"""The claims of the figure `inference` follow its numbers, and its peers are the usual tests."""
 
 import numpy as np
-import pandas as pd
 import pytest
+from numpy.testing import assert_allclose
+from scipy.stats import t, ttest_ind
 
-from eivfit.papers.contract import load_claims, load_experiment
 from eivfit.papers.findings import Verdict
+from eivfit.papers.textbook import least_squares_tests
+
+SIZES = {"sample_sizes": [100, 3000], "ratios": [0.25], "n": 100, "replicates": 30}
 
 
 @pytest.fixture(scope="module")
-def table():
-    settings = {"reliability": 0.8, "correlation": 0.5, "signal": 3, "replicates": 30}
-    sizes = {"sample_sizes": [100, 3000], "covariates": 6, "ratios": [0.25], "n": 100}
-    experiment, rng = load_experiment("inference", settings | sizes), np.random.default_rng(0)
-    rows = [experiment.estimate(c, experiment.draw(c, rng)).assign(**c) for c in experiment.cases()]
-    return experiment.summarise(pd.concat(rows))
+def table(run):
+    return run("inference", **SIZES)
 
 
-def verdicts(table):
-    return [finding.verdict for finding in load_claims("inference").judge(table)]
+def with_ours_swapped(table, peer):
+    rows = table.sweep.isin(table.sweep[table.method == peer])
+    swapped = table.method.replace({"corrected": peer, peer: "corrected"})
+    return table.assign(method=swapped.where(rows, table.method))
 
 
-def test_the_claims_hold(table):
-    assert verdicts(table) == [Verdict.HOLDS] * 4
+def test_the_claims_on_intervals_hold_and_say_how_many_are_infinite(table, judged):
+    rows = judged("inference", table.assign(unbounded=0.22))
+    assert rows["least_squares"].verdict == Verdict.HOLDS
+    for name in "false_positives", "coverage", "width":
+        assert rows[name].verdict == Verdict.HOLDS
+        assert "22%" in rows[name].measured
 
 
-def test_they_fail_for_least_squares_in_our_place(table):
-    swapped = table.method.replace({"corrected": "least squares", "least squares": "corrected"})
-    assert verdicts(table.assign(method=swapped))[:3] == [Verdict.FAILS] * 3
+@pytest.mark.parametrize(
+    ("peer", "claims"),
+    [
+        ("least squares", ["least_squares", "false_positives", "coverage"]),
+        ("textbook", ["width"]),
+        ("classical", ["false_findings"]),
+        ("HC2", ["false_findings"]),
+    ],
+)
+def test_they_fail_for_a_peer_in_our_place(table, verdicts_of, peer, claims):
+    found = verdicts_of("inference", with_ours_swapped(table, peer))
+    assert {found[name] for name in claims} == {Verdict.FAILS}
 
 
-def test_they_fail_for_the_textbook_in_our_place(table):
-    swapped = table.method.replace({"corrected": "textbook", "textbook": "corrected"})
-    assert verdicts(table.assign(method=swapped))[3] == Verdict.FAILS
+def test_for_two_groups_the_peers_are_students_and_welchs_statistics(rng):
+    Y, member = rng.lognormal(size=(30, 4)), np.arange(30) < 8
+    found = least_squares_tests(1.0 * member[:, None], Y)
+    assert_allclose(found["classical"], ttest_ind(Y[member], Y[~member]).pvalue)
+    welch = ttest_ind(Y[member], Y[~member], equal_var=False).statistic
+    assert_allclose(found["HC2"], 2 * t.sf(abs(welch), 28))

@@ -1,6 +1,6 @@
 """Small runs of paper B's experiments, with the real estimators and with wrong ones."""
 
-from dataclasses import astuple, replace
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -9,10 +9,11 @@ import pytest
 
 from eivfit.estimators.linear import CorrectedLinearRegression
 from eivfit.estimators.low_rank import CorrectedLowRankCV
-from eivfit.papers.contract import load_claims
 from eivfit.papers.exponents import exponents
-from eivfit.papers.figures.correction_benefit.experiment import first_minimum
 from eivfit.papers.findings import Verdict
+from eivfit.papers.oracle import first_minimum
+from eivfit.papers.tally import WHOLE
+from eivfit.papers.tex import span
 from eivfit.solvers.low_rank import solve_low_rank
 from eivfit.solvers.proximal_gradient import iterates
 
@@ -22,25 +23,23 @@ MOMENTS = "eivfit.papers.lowrank_model.LowRankModel.corrected_moments"
 
 
 @pytest.fixture(scope="module")
-def verdicts(run):
-    def of(name, **changes):
-        return [finding.verdict for finding in load_claims(name).judge(run(name, **changes))]
-
-    return of
+def verdicts(run, verdicts_of):
+    return lambda name, **changes: verdicts_of(name, run(name, **changes))
 
 
 @pytest.fixture(scope="module")
-def theorem_verdicts(run):
-    def of(**changes):
-        table = run("lowrank_bounds", replicates=2, **changes)
-        return {found.claim: found for found in load_claims("lowrank_bounds").judge(table)}
-
-    return of
+def theorem_verdicts(verdicts):
+    return lambda **changes: verdicts("lowrank_bounds", replicates=2, **changes)
 
 
 @pytest.fixture(scope="module")
-def honest(theorem_verdicts):
-    return theorem_verdicts()
+def table(run):
+    return run("lowrank_bounds", replicates=2)
+
+
+@pytest.fixture(scope="module")
+def honest(table, judged):
+    return judged("lowrank_bounds", table)
 
 
 def uncorrected(model, corruption, data):
@@ -78,15 +77,29 @@ def test_exponents_and_their_errors(rng):
 
 
 def test_only_cases_that_could_have_failed_count(honest):
-    found = [finding.verdict for finding in honest.values()]
     # At the quick sizes the nuclear bound never beats the trivial one.
-    assert found == [HOLDS, UNTESTED] + [HOLDS] * 9
-    assert all("reconstructed" in finding.source for finding in honest.values())
+    assert {name: row.verdict for name, row in honest.items() if row.verdict != HOLDS} == {
+        "nuclear": UNTESTED
+    }
+    assert len(honest) == 11
+
+
+def test_theorem_2s_verdicts_count_what_the_table_has_and_own_to_our_hypothesis(honest, table):
+    for name in "steps", "distance":
+        rows = table[(table.statement == name) & (table.dropped == WHOLE) & (table.tested > 0)]
+        assert f"of the {rows.tested.sum()} cases" in honest[name].measured
+        assert f"is {span(rows.looseness)} times" in honest[name].measured
+        assert "We added the hypothesis" in honest[name].condition
+
+
+def test_the_remarks_on_where_the_theorems_apply_can_fail(table, verdicts_of):
+    assert verdicts_of("lowrank_bounds", table.assign(tolerance=0.1))["tolerance"] == FAILS
+    assert verdicts_of("lowrank_bounds", table.assign(indefinite=table.draws))["nonconvex"] == FAILS
 
 
 def test_curvature_is_not_exercised_where_no_tolerance_is_needed(theorem_verdicts):
     found = theorem_verdicts(sample_sizes=[512, 2048], rows_per_covariate=[256, 512])
-    assert {found[claim].verdict for claim in found if "curvature" in claim} == {UNTESTED}
+    assert found["additive_curvature"] == found["missing_curvature"] == UNTESTED
 
 
 @pytest.mark.parametrize(
@@ -95,20 +108,15 @@ def test_curvature_is_not_exercised_where_no_tolerance_is_needed(theorem_verdict
         (
             f"{FIGURES}.lowrank_bounds.experiment.solve_low_rank",
             inflated,
-            ["Frobenius"],
-            "deviation",
+            ["frobenius"],
+            ["additive_deviation", "missing_deviation"],
         ),
-        (
-            f"{FIGURES}.lowrank_bounds.experiment.iterates",
-            dwindling,
-            ["after $T$ steps"],
-            "Frobenius",
-        ),
+        (f"{FIGURES}.lowrank_bounds.experiment.iterates", dwindling, ["steps"], ["frobenius"]),
         (
             MOMENTS,
             lambda *sample: [3 * moment for moment in uncorrected(*sample)],
-            ["curvature"],
-            "after $T$ steps",
+            ["additive_curvature", "missing_curvature"],
+            ["steps"],
         ),
     ],
 )
@@ -117,16 +125,16 @@ def test_a_wrong_estimator_turns_the_theorems(
 ):
     monkeypatch.setattr(target, wrong)
     found = theorem_verdicts(sample_sizes=[512, 32768], iterations=30, gap_fraction=1e-6)
-    for word, verdict in [*((word, FAILS) for word in turned), (spared, HOLDS)]:
-        assert {honest[claim].verdict for claim in honest if word in claim} == {HOLDS}
-        assert {found[claim].verdict for claim in found if word in claim} == {verdict}
+    assert {honest[name].verdict for name in turned + spared} == {HOLDS}
+    assert {found[name] for name in turned} == {FAILS}
+    assert {found[name] for name in spared} == {HOLDS}
 
 
 def test_uncorrected_moments_turn_the_deviation_rate(theorem_verdicts, monkeypatch):
     def rates():
         # With independent covariates, filling gaps with 0 would need no correction.
         found = theorem_verdicts(correlation=0.6)
-        return [found[claim].verdict for claim in found if "deviation" in claim]
+        return [found["additive_deviation"], found["missing_deviation"]]
 
     assert rates() == [HOLDS, HOLDS]
     monkeypatch.setattr(MOMENTS, uncorrected)
@@ -134,37 +142,35 @@ def test_uncorrected_moments_turn_the_deviation_rate(theorem_verdicts, monkeypat
 
 
 def test_an_uncorrected_fit_turns_consistency(verdicts, monkeypatch):
-    assert verdicts("lowrank_consistency") == [HOLDS, HOLDS]
+    def rates():
+        found = verdicts("lowrank_consistency")
+        return [found[name] for name in ("theorem_exact", "ordinary_exact", "ordinary_near")]
+
+    assert rates() == [HOLDS] * 3
     monkeypatch.setattr(MOMENTS, uncorrected)
-    assert verdicts("lowrank_consistency") == [FAILS, FAILS]
+    assert rates() == [FAILS] * 3
 
 
 def test_dwindling_steps_turn_linear_convergence(verdicts, monkeypatch):
-    assert verdicts("lowrank_convergence") == [HOLDS, HOLDS]
+    assert verdicts("lowrank_convergence") == {"convex": HOLDS, "tight": HOLDS}
     monkeypatch.setattr(f"{FIGURES}.lowrank_convergence.experiment.iterates", dwindling)
-    assert HOLDS not in verdicts("lowrank_convergence", replicates=2)
+    assert HOLDS not in verdicts("lowrank_convergence", replicates=2).values()
 
 
-def test_a_power_law_that_gets_far_is_still_not_linear():
+@pytest.mark.parametrize(
+    ("logs", "expected"),
+    [(lambda steps: -3 * np.log10(steps), QUALIFIED), (lambda steps: -0.005 * steps, HOLDS)],
+    ids=["a power law that gets far", "a slow linear rate"],
+)
+def test_convergence_is_linear_by_its_shape_and_not_by_its_speed(verdicts_of, logs, expected):
     steps = np.arange(1, 200)
-    table = pd.DataFrame({"iteration": steps, "optimisation": -3 * np.log10(steps)}).assign(
+    curves = dict.fromkeys(
+        ["optimisation", "optimisation_worst", "optimisation_median"], logs(steps)
+    )
+    table = pd.DataFrame({"iteration": steps, **curves}).assign(
         corruption="additive", n=9, radius_factor=1, start="zero", indefinite=0, statistical=-0.5
     )
-    table = table.assign(
-        optimisation_worst=table.optimisation, optimisation_median=table.optimisation
-    )
-    assert next(load_claims("lowrank_convergence").judge(table)).verdict == QUALIFIED
-
-
-def test_a_slow_linear_rate_is_linear():
-    steps = np.arange(1, 200)
-    table = pd.DataFrame({"iteration": steps, "optimisation": -0.005 * steps}).assign(
-        corruption="additive", n=9, radius_factor=1, start="zero", indefinite=0, statistical=-0.5
-    )
-    table = table.assign(
-        optimisation_worst=table.optimisation, optimisation_median=table.optimisation
-    )
-    assert next(load_claims("lowrank_convergence").judge(table)).verdict == HOLDS
+    assert verdicts_of("lowrank_convergence", table) == {"convex": expected}
 
 
 def test_the_oracle_is_not_lost_on_a_plateau():
@@ -175,7 +181,8 @@ def test_the_oracle_is_not_lost_on_a_plateau():
 @pytest.mark.slow
 def test_overcorrection_turns_the_simulated_benefit(verdicts, monkeypatch):
     def defaults():
-        return verdicts("correction_benefit", n=2000, sample_sizes=[2000], replicates=4)[:7]
+        found = verdicts("correction_benefit", n=2000, sample_sizes=[2000], replicates=4)
+        return list(found.values())[:7]
 
     honest = defaults()
     monkeypatch.setattr(
@@ -188,7 +195,10 @@ def test_overcorrection_turns_the_simulated_benefit(verdicts, monkeypatch):
 @pytest.mark.slow
 def test_wrong_corrections_turn_the_verdicts_on_real_data(verdicts, monkeypatch):
     def found(splits):
-        return verdicts("tractometry", keep=lambda case: case["task"] == "split", replicates=splits)
+        found = verdicts(
+            "tractometry", keep=lambda case: case["task"] == "split", replicates=splits
+        )
+        return found.values()
 
     prediction, _, effects = found(8)
     assert prediction in (HOLDS, QUALIFIED) and effects == HOLDS
@@ -199,7 +209,3 @@ def test_wrong_corrections_turn_the_verdicts_on_real_data(verdicts, monkeypatch)
     )
     prediction, _, effects = found(3)
     assert prediction == FAILS and effects != HOLDS
-
-
-def test_the_findings_are_typeset(honest, assert_typeset):
-    assert_typeset(text for finding in honest.values() for text in astuple(finding))

@@ -9,7 +9,6 @@ import pytest
 import yaml
 
 from eivfit import theory
-from eivfit.papers.contract import load_claims
 from eivfit.papers.figures.operator_bounds.fits import fit_with_decimals, fit_with_floats
 from eivfit.papers.findings import Verdict
 from eivfit.solvers import filters
@@ -32,8 +31,13 @@ def tables_of(run):
     return {name: run(name, **SETTINGS.get(name, {})) for name in FIGURES}
 
 
-def findings(tables):
-    return [found for name, table in tables.items() for found in load_claims(name).judge(table)]
+@pytest.fixture(scope="module")
+def findings(judged):
+    def rows_of(tables):
+        rows = (row for name, table in tables.items() for row in judged(name, table).values())
+        return {f"{row.figure}.{row.name}": row for row in rows}
+
+    return rows_of
 
 
 @pytest.fixture(scope="module")
@@ -42,12 +46,12 @@ def tables(run):
 
 
 @pytest.fixture(scope="module")
-def right(tables):
+def right(tables, findings):
     return findings(tables)
 
 
 @pytest.fixture(scope="module")
-def wrong(run):
+def wrong(run, findings):
     """The findings for an estimator that shrinks every coefficient by a further fifth."""
     correct = filters.plug_in_coordinates
     with pytest.MonkeyPatch.context() as patch:
@@ -55,56 +59,59 @@ def wrong(run):
         return findings(tables_of(run))
 
 
-def verdict(findings, *words):
-    (match,) = (f for f in findings if all(word in f"{f.claim} {f.source}" for word in words))
-    return match.verdict
+@pytest.mark.parametrize(
+    "claim",
+    [
+        *(f"operator_bounds.{name}" for name in ("bias", "risk", "orders", "algorithm")),
+        "dimension_free.bound",
+        "operator_convergence.linear",
+        "leading_terms.bias",
+        "leading_terms.fluctuation",
+        "ridge_comparison.closed_form",
+        "double_descent.closed_form",
+        "effective_penalty.one_penalty",
+    ],
+)
+def test_a_wrong_estimator_turns_the_verdicts_that_depend_on_it(right, wrong, claim):
+    assert right[claim].verdict in {Verdict.HOLDS, Verdict.QUALIFIED}
+    assert wrong[claim].verdict == Verdict.FAILS
 
 
 @pytest.mark.parametrize(
-    "words",
-    [
-        ("Theorem 2.3", "The bias"),
-        ("Corollary 2.7", "sum of"),
-        ("shrink at least at the stated orders",),
-        ("summable",),
-        ("converges linearly",),
-        ("accounts for the bias",),
-        ("accounts for the fluctuation",),
-        ("closed-form", "tuned ridge"),
-        ("closed-form", "double-descent"),
-        ("depends on the data",),
-        ("Theorem 3.3", "shrinks"),
-    ],
-    ids=" ".join,
+    "name", ["covariance", "noise", "ridge_variance", "split_bias", "ridge_bias"]
 )
-def test_a_wrong_estimator_turns_the_verdicts_that_depend_on_it(right, wrong, words):
-    assert verdict(right, *words) in {Verdict.HOLDS, Verdict.QUALIFIED}
-    assert verdict(wrong, *words) == Verdict.FAILS
-
-
-@pytest.mark.parametrize("source", ["Theorem 2.5", "Theorem 2.6", "Eq. (18)", "G.1, first", "G.2"])
-def test_a_wrong_estimator_leaves_the_others(right, wrong, source):
-    for findings in right, wrong:
-        assert verdict(findings, source) == Verdict.HOLDS
+def test_a_wrong_estimator_leaves_the_others(right, wrong, name):
+    for rows in right, wrong:
+        assert rows[f"operator_bounds.{name}"].verdict == Verdict.HOLDS
 
 
 @pytest.mark.parametrize(
-    ("source", "tested", "untested"),
+    ("name", "sentence"),
     [
-        ("Corollary 2.7", ["bias", "noise", "remainder"], ["design"]),
-        ("Theorem 2.4", ["sampling", "operator"], []),
-        ("Theorem 3.3", ["signal", "noise"], []),
-        ("Eq. (18)", ["head", "tail"], []),
-        ("Theorem 2.3", [], ["signal", "bias"]),
+        ("risk", "fails: bias, noise, remainder. Terms that no case tests: design."),
+        ("fluctuation", "fails: sampling, operator."),
+        ("algorithm", "fails: signal, noise."),
+        ("ridge_variance", "fails: head, tail."),
+        ("bias", "value. Terms that no case tests: signal, bias."),
     ],
 )
-def test_each_term_is_tested_or_said_not_to_be(right, source, tested, untested):
-    measured = next(f.measured for f in right if f.source == source)
-    assert all(f"Without its {term} term it fails" in measured for term in tested)
-    assert all(f"Its {term} term is untested" in measured for term in untested)
+def test_each_term_is_tested_or_said_not_to_be(right, name, sentence):
+    assert right[f"operator_bounds.{name}"].measured.endswith(sentence)
 
 
-def test_a_bound_coded_without_its_noise_term_does_not_hold(run, monkeypatch):
+def test_the_fewest_rows_are_where_the_hypotheses_begin_to_hold(tables, quick):
+    experiment, table = quick("operator_bounds"), tables["operator_bounds"]
+    for name in "gaussian", "half shrunk":
+        design, least = experiment.designs[name], table.least_n[table.design == name].max()
+        setting = design["alpha"], design["mu"], experiment.delta
+        below, at = (
+            theory.excess_risk_bound(experiment.problem_of(name), n, *setting).applies
+            for n in (0.998 * least, least)
+        )
+        assert at and not below
+
+
+def test_a_bound_coded_without_its_noise_term_does_not_hold(run, verdicts_of, monkeypatch):
     whole = theory.excess_risk_bound
 
     def mutant(*setting):
@@ -113,7 +120,7 @@ def test_a_bound_coded_without_its_noise_term_does_not_hold(run, monkeypatch):
 
     monkeypatch.setattr(theory, "excess_risk_bound", mutant)
     table = run("operator_bounds", lambda case: case["replicate"] < 5)
-    assert verdict(findings({"operator_bounds": table}), "sum of") == Verdict.FAILS
+    assert verdicts_of("operator_bounds", table)["risk"] == Verdict.FAILS
 
 
 def test_decimals_agree_with_floats_where_floats_suffice(quick, rng):
@@ -127,14 +134,14 @@ def test_decimals_agree_with_floats_where_floats_suffice(quick, rng):
         np.testing.assert_allclose(getattr(rounded, name), exact, atol=1e-11)
 
 
-def test_the_step_from_eq_9_fails_only_for_a_large_effective_rank(run, quick, right):
-    assert verdict(right, "eq. (9)") == Verdict.UNTESTED
+def test_the_step_from_eq_9_fails_only_for_a_large_effective_rank(run, quick, right, verdicts_of):
+    assert right["operator_bounds.ninth_equation"].verdict == Verdict.UNTESTED
     wide = quick("operator_bounds").wide | {"covariates": 500, "alpha": 1.7e-3, "replicates": 3}
     table = run("operator_bounds", lambda case: case["replicate"] < 3, wide=wide)
-    assert verdict(findings({"operator_bounds": table}), "eq. (9)") == Verdict.HOLDS
+    assert verdicts_of("operator_bounds", table)["ninth_equation"] == Verdict.HOLDS
 
 
-def test_slow_linear_convergence_is_linear_and_a_power_law_is_not(quick):
+def test_slow_linear_convergence_is_linear_and_a_power_law_is_not(quick, verdicts_of):
     def judged(distance):
         steps = np.arange(1, 300)
         runs = pd.concat(
@@ -142,7 +149,7 @@ def test_slow_linear_convergence_is_linear_and_a_power_law_is_not(quick):
             for r in range(4)
         )
         table = quick("operator_convergence").summarise(runs)
-        return verdict(findings({"operator_convergence": table}), "linearly")
+        return verdicts_of("operator_convergence", table)["linear"]
 
     assert judged(lambda t: 0.999**t) == Verdict.HOLDS
     assert judged(lambda t: t**-3.0) == Verdict.FAILS
@@ -158,21 +165,37 @@ def test_slow_linear_convergence_is_linear_and_a_power_law_is_not(quick):
         ([-0.05, 0.05], 0.01, Verdict.FAILS),
     ],
 )
-def test_beating_ridge_takes_a_gain_beyond_its_error(tables, gains, error, expected):
+def test_beating_ridge_takes_a_gain_beyond_its_error(tables, verdicts_of, gains, error, expected):
     table = tables["ridge_comparison"]
     table = table.assign(gain_on_ridge=np.where(table.n == 20, *gains), gain_on_ridge_se=error)
-    assert verdict(load_claims("ridge_comparison").judge(table), "than ridge") == expected
+    assert verdicts_of("ridge_comparison", table)["ridge"] == expected
 
 
-def test_the_verdicts_on_mu_turn_with_its_gain(tables):
-    judge, table = load_claims("double_descent").judge, tables["double_descent"]
+def test_the_variance_at_matched_penalties_has_no_fallback(tables, verdicts_of):
+    def verdict(matched, tuned):
+        table = tables["ridge_comparison"].assign(matched_gain=matched, matched_gain_se=0.001)
+        return verdicts_of("ridge_comparison", table.assign(variance_gain=tuned))["variance"]
+
+    assert verdict(matched=-0.1, tuned=0.5) == Verdict.FAILS
+    assert verdict(matched=0.1, tuned=-0.5) == Verdict.HOLDS
+
+
+def test_the_variances_tend_to_their_stated_limit(run):
+    table = run("ridge_comparison", sample_sizes=[20_000], replicates=2)
+    matched = table[table.estimator == "matched"]
+    assert (matched["tail"] > 0).all()
+    np.testing.assert_allclose(matched.matched_gain, matched.matched_limit, atol=0.005)
+
+
+def test_the_verdicts_on_mu_turn_with_its_gain(tables, verdicts_of):
+    table = tables["double_descent"]
     infinite = table[table.grid == "infinite"].set_index(["n", "multiple"]).risk
 
     def verdicts(gain, error):
         gains = np.where(table.grid == "infinite", 0, gain)
         risks = table.join(infinite.rename("before"), on=["n", "multiple"]).before * (1 - gains)
-        findings = list(judge(table.assign(risk=risks, gain=gains, gain_se=error)))
-        return verdict(findings, "mitigates"), verdict(findings, "no effect")
+        found = verdicts_of("double_descent", table.assign(risk=risks, gain=gains, gain_se=error))
+        return found["peak"], found["no_effect"]
 
     assert verdicts(0.0, 0.001) == (Verdict.FAILS, Verdict.HOLDS)
     assert verdicts(0.2, 0.1) == (Verdict.FAILS, Verdict.QUALIFIED)
@@ -180,9 +203,7 @@ def test_the_verdicts_on_mu_turn_with_its_gain(tables):
     assert verdicts(0.9, 0.01) == (Verdict.HOLDS, Verdict.FAILS)
 
 
-def test_the_findings_are_typeset_and_the_columns_have_a_key(tables, right, assert_typeset):
-    assert_typeset(text for finding in right for text in asdict(finding).values())
+def test_the_columns_have_a_key(tables):
     for name in tables:
         entry = yaml.safe_load((EXPERIMENTS / f"{name}.yaml").read_bytes())
         assert set(entry["columns"]) == set(tables[name])
-        assert_typeset([entry["title"], entry["caption"]])

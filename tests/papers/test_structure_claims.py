@@ -7,14 +7,14 @@ from numpy.testing import assert_allclose
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.model_selection import GridSearchCV
 
-from eivfit.papers.contract import load_claims, load_experiment
+from eivfit.papers.contract import load_experiment
 from eivfit.papers.figures.structure.peers import PEERS, calibrate
 from eivfit.papers.findings import Verdict
 from eivfit.papers.simulate.structures import Design, relative_error
 
 
 @pytest.mark.slow
-def test_the_claims_fail_with_ridge_in_the_ensembles_place():
+def test_the_claims_fail_with_ridge_in_the_ensembles_place(verdicts_of):
     sizes = {"n": 300, "covariates": 16, "responses": 8, "replicates": 3}
     levels = {"correlation": 0.5, "reliability": 0.75, "residual_sd": 1}
     experiment, rng = load_experiment("structure", sizes | levels), np.random.default_rng(0)
@@ -22,11 +22,12 @@ def test_the_claims_fail_with_ridge_in_the_ensembles_place():
 
     def verdicts(rows):
         table = experiment.summarise(pd.concat(rows))
-        return [finding.verdict for finding in load_claims("structure").judge(table)]
+        return list(verdicts_of("structure", table).values())
 
     def as_ridge(draw):
-        ridge = draw.lag[(draw.method == "RidgeCV") & ~draw.corrected].item()
-        return draw.assign(lag=draw.lag - ridge, weight_truth=0.2)
+        ridge = draw.error[(draw.method == "RidgeCV") & ~draw.corrected].item()
+        error = draw.error.mask(draw.method == "CorrectedEnsembleCV", ridge)
+        return draw.assign(error=error, weight_truth=0.2)
 
     assert Verdict.FAILS not in verdicts(rows)
     assert verdicts(map(as_ridge, rows)) == [Verdict.FAILS] * 3

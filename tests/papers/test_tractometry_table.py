@@ -1,19 +1,15 @@
 from pathlib import Path
+from runpy import run_path
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from eivfit.papers.figures.tractometry.table import (
-    age_features,
-    derive,
-    hemispheres,
-    profiles,
-    widen,
-)
+from eivfit.papers.figures.tractometry.table import age_features, hemispheres, profiles
 
 TABLE = Path(__file__).parents[2] / "data" / "tractometry.csv"
+SCRIPT = run_path(str(Path(__file__).parents[2] / "workflow/scripts/tractometry_table.py"))
 
 
 def test_the_committed_table_is_the_published_study():
@@ -33,7 +29,7 @@ def test_nodes_are_averaged_in_order_and_ages_joined_by_id():
     nodes = pd.DataFrame({"fa": 0.5, "md": np.arange(400.0)}, index)
     nodes.loc[("b", "Right X")] = np.nan
     subjects = pd.DataFrame({"subjectID": ["b", "a"], "Age": [9, 30]})
-    table = widen(nodes.reset_index().sample(frac=1, random_state=0), subjects)
+    table = SCRIPT["widen"](nodes.reset_index().sample(frac=1, random_state=0), subjects)
     table = table.sort_values("subject")
     X, Y = hemispheres(table)
     assert list(table.age) == [30, 9]
@@ -46,4 +42,4 @@ def test_another_wheel_is_refused(tmp_path):
     wheel = tmp_path / "other.whl"
     wheel.write_bytes(b"not the pinned wheel")
     with pytest.raises(ValueError, match="SHA-256"):
-        derive(wheel)
+        SCRIPT["derive"](wheel)

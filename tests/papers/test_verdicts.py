@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from eivfit.papers.bound_verdicts import bound_finding
-from eivfit.papers.findings import Kind, Verdict
+from eivfit.papers.findings import Verdict
 from eivfit.papers.tally import bound_rows, tally
 from eivfit.papers.tex import formula, number, span
 from eivfit.theory import Bound, Hypothesis
@@ -13,8 +13,7 @@ def judge(observed, probability=1.0, met=True, terms=None, **options):
     hypothesis = Hypothesis("10 ≤ n", 10, 20 if met else 5)
     bound = Bound.sum_of(terms or {"only": 1.0}, (hypothesis,), probability)
     rows = [row for x in observed for row in bound_rows("T", bound, x, rounding=1e-12, **options)]
-    words = {"claim": "", "kind": Kind.PAPER_A, "source": "", "condition": "", "panel": ""}
-    return bound_finding(tally(pd.DataFrame(rows), by=[]), **words)
+    return bound_finding("T", tally(pd.DataFrame(rows), by=[]))
 
 
 @pytest.mark.parametrize(
@@ -35,7 +34,7 @@ def test_a_bound_may_fail_only_as_often_as_it_says(observed, probability, expect
 def test_an_unmet_hypothesis_is_named_whatever_was_observed(observed):
     finding = judge([observed], met=False)
     assert finding.verdict == Verdict.NOT_MET
-    assert r"$10 \leq n$" in finding.measured
+    assert finding.values["unmet"] == [r"$10 \leq n$"]
 
 
 def test_a_bound_that_nothing_could_exceed_is_not_exercised():
@@ -44,14 +43,13 @@ def test_a_bound_that_nothing_could_exceed_is_not_exercised():
 
 
 def test_a_term_is_tested_only_if_the_bound_fails_without_it():
-    measured = judge([0.5], terms={"large": 0.9, "small": 0.1}).measured
-    assert "Without its large term it fails" in measured
-    assert "Its small term is untested: it is at most 10% of the bound" in measured
-    assert "where it dominates" in judge([0.05], terms={"large": 0.9, "small": 0.1}).measured
+    values = judge([0.5], terms={"large": 0.9, "small": 0.1}).values
+    assert (list(values["needed"]), list(values["idle"])) == (["large"], ["small"])
+    assert judge([0.05], terms={"large": 0.9, "small": 0.1}).values["needed"].empty
 
 
 def test_squared_bounds_are_as_loose_as_their_roots():
-    assert "is 5 times" in judge([0.04], squared=True).measured
+    assert list(judge([0.04], squared=True).values["looseness"]) == [5]
 
 
 def test_typesetting():

@@ -34,9 +34,9 @@ class Project:
     def results(self):
         return self.root / "runs/quick"
 
-    def start(self, *command, env=(), **options):
+    def start(self, *command, env=(), launcher=(), **options):
         return subprocess.Popen(
-            [sys.executable, *command],
+            [*launcher, sys.executable, *command],
             cwd=self.root,
             env=os.environ | {"PYTHONPATH": str(self.root / "src")} | dict(env),
             stdout=subprocess.PIPE,

@@ -53,6 +53,8 @@ def test_the_index_shows_the_figure_and_links_only_to_files_of_the_run(built_toy
     assert "<mi>n</mi></mrow></math></span> draws &lt;falls&gt; as *n* grows" in text
     assert "The error falls for n &lt; ∞" in text and ">holds</span>" in text
     assert "<dt><code>bound</code></dt><dd>Its expectation" in notebook.read_text()
+    assert 'alt="A line of errors falls' in text
+    assert "The error falls for n" in notebook.read_text() and "Gaussian" in notebook.read_text()
     assert "<mfrac>" in notebook.read_text() and "There are 2 sizes." in notebook.read_text()
 
     linked = set()
@@ -61,6 +63,13 @@ def test_the_index_shows_the_figure_and_links_only_to_files_of_the_run(built_toy
         for link in re.findall(r'(?:href|src)="(?!data:|https:|#)([^"]+)"', page.read_text()):
             linked.add((page.parent / urldefrag(link).url).resolve(strict=True).name)
     assert linked >= {"toy.png", "toy.csv", "toy.html", "toy.provenance.json", "claims.html"}
+
+
+def test_verify_says_that_it_has_no_reference_before_it_builds_anything(new_project):
+    project = new_project(toy=True)
+    output = project.snakemake("verify", status=1)
+    assert "no reference numbers" in output and "Traceback" not in output
+    assert not project.results.exists()
 
 
 def test_trace_says_what_changed(toy):

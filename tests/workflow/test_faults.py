@@ -5,6 +5,7 @@ import os
 import resource
 import shutil
 import signal
+import subprocess
 import time
 
 import nbformat
@@ -48,7 +49,7 @@ def test_a_killed_run_is_finished_by_the_next(toy, tmp_path):
     forgetful = toy.copy(tmp_path / "copy")
     shutil.rmtree(forgetful.root / ".snakemake")
 
-    assert forgetful.stale() == {"toy", "claims", "index"}
+    assert forgetful.stale() == {"toy", "index"}
     toy.snakemake()
     assert toy.figures() == expected
 
@@ -62,6 +63,17 @@ def test_a_write_that_fails_leaves_nothing_to_be_taken_as_done(toy, built_toy):
     assert "toy.png" not in toy.figures()
     toy.snakemake()
     assert toy.figures() == built_toy.figures()
+
+
+def test_a_disk_too_full_for_the_log_is_named_as_the_cause(toy):
+    """The logs get a small disk of their own, which only this test's processes see."""
+    logs = toy.results / "logs/toy"
+    script = 'mount -t tmpfs -o size=4k none "$0" && head -c 4096 /dev/zero > "$0/full" && "$@"'
+    launcher = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, logs]
+    if not shutil.which("unshare") or subprocess.run([*launcher, "true"]).returncode:
+        pytest.skip("this system gives a process no mounts of its own")
+    toy.append("notebooks/toy.py", "\n# %%\nopen('../../logs/toy/more', 'wb', 0).write(b'1')\n")
+    assert "No space left on device" in toy.snakemake("toy", status=1, launcher=launcher)
 
 
 def test_a_failed_notebook_leaves_its_copy_and_names_the_cell(toy):

@@ -7,14 +7,17 @@ import shutil
 import subprocess
 import sys
 
+import nbformat
 import pandas as pd
 import pytest
 
 from eivfit.provenance.config import configure
+from eivfit.provenance.files import ROOT
 
 pytestmark = pytest.mark.slow
 
-FIGURES = configure({"configfiles": [], "config": {}}).figures
+DEFAULTS = configure({"configfiles": [], "config": {}})
+FIGURES = {name: DEFAULTS.figures[name] for name in DEFAULTS.offline}
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +87,41 @@ def test_each_csv_has_a_key_to_its_columns(checkout):
     for name, figure in FIGURES.items():
         table = pd.read_csv(checkout.results / f"figures/{name}.csv")
         assert set(table) <= set(figure.description["columns"]), name
+
+
+def test_each_notebook_ends_with_its_verdicts(checkout):
+    claims = pd.read_csv(checkout.results / "figures/claims.csv")
+    assert set(claims.figure) == set(FIGURES)
+    for row in claims.itertuples():
+        path = checkout.results / f"notebooks/executed/{row.figure}.ipynb"
+        (cell,) = (cell for cell in nbformat.read(path, 4).cells if cell.id == "verdicts")
+        assert row.claim in cell.source and row.measured in cell.source
+
+
+def test_an_estimator_of_ones_own_joins_each_comparison_and_changes_nothing_else(
+    checkout, tmp_path
+):
+    project = checkout.copy(tmp_path)
+    project.append("workflow/quick.yaml", "estimators: {mine: eivfit:CorrectedLinearRegression}\n")
+    project.snakemake(cores=2)
+    before, after = checkout.figures(), project.figures()
+    changed = {name.partition(".")[0] for name in before if before[name] != after[name]}
+    assert changed == {name for name, figure in FIGURES.items() if figure.compares_methods}
+    for name in changed:
+        lines = after[f"{name}.csv"].splitlines()
+        theirs = [line for line in lines if b"mine (yours)" not in line]
+        assert theirs == before[f"{name}.csv"].splitlines() != lines
+
+
+def test_the_manuals_recipe_for_an_estimator_works(checkout, tmp_path):
+    project, manual = checkout.copy(tmp_path), (ROOT / "docs/workflow.md").read_text()
+    recipe = manual.partition("## Your own estimator")[2]
+    module, config, *_ = re.findall(r"```\w+\n(.*?)```", recipe, re.DOTALL)
+    (project.root / "mine.py").write_text(module)
+    project.append("workflow/quick.yaml", config)
+    project.snakemake("structure", cores=2)
+    errors = pd.read_csv(project.results / "figures/structure.csv").groupby("method").error.max()
+    assert (errors[["subtracted (yours)", "bayes (yours)"]] < 1).all()
 
 
 def test_every_formula_of_the_notebooks_is_rendered(checkout):

@@ -29,7 +29,8 @@ def steps():
 
 
 def changed(steps, **overrides):
-    return {key for key, step in steps_of(**overrides).items() if step.digest != steps[key].digest}
+    digests = {(key, step.digest) for key, step in steps_of(**overrides).items()}
+    return {key for key, step in steps.items() if (key, step.digest) not in digests}
 
 
 def users(steps, file):
@@ -43,7 +44,9 @@ def test_each_figure_depends_on_its_experiment_its_notebook_and_its_claims(steps
         folder = f"src/eivfit/papers/figures/{name}"
         assert f"{folder}/experiment.py" in steps[name, "run_estimators"].sources
         assert f"notebooks/{name}.py" in steps[name, name].sources
-        assert f"{folder}/claims.py" in steps["claims", "claims"].sources
+        assert {f"{folder}/claims.py", f"workflow/claims/{name}.yaml"} <= {
+            *steps[name, name].sources
+        }
 
 
 def test_no_simulation_depends_on_plots_pages_claims_or_the_machinery(steps):
@@ -69,13 +72,19 @@ def test_the_real_study_depends_on_its_table(steps):
 
 def test_a_setting_changes_its_own_experiment_alone(steps):
     found = changed(steps, experiments={"double_descent": {"replicates": 7}})
-    assert found == {key for key in steps if key[0] in ("double_descent", "claims", "index")}
+    names = "double_descent", "claims", "index", "seeds"
+    assert found == {key for key in steps if key[0].partition(".")[0] in names}
 
 
 def test_the_seed_changes_every_digest_and_logistics_none(steps):
     assert changed(steps, seed=7) == set(steps)
     logistics = {"batches": 9, "folder": "elsewhere", "resources": {"default": {"mem_mb": 1}}}
     assert not changed(steps, **logistics)
+
+
+def test_a_repeat_is_the_run_of_its_seed(steps):
+    rule, other = "run_estimators", steps_of(seed=3)
+    assert steps["structure.seed3", rule].digest == other["structure", rule].digest
 
 
 def test_the_large_run_has_its_folder_and_the_replicates_and_jobs_for_a_cluster():
@@ -104,6 +113,13 @@ def test_numbers_that_arrive_as_text_are_read():
         ({"experiments": {"double_descent": 3}}, "experiments.double_descent: 3 is not"),
         ({"experiments": {"double_descent": {"replicate": 3}}}, "did you mean replicates?"),
         ({"experiments": {"double_descent": {"replicates": 0}}}, "double_descent.replicates: 0"),
+        ({"estimators": {"mine": "Ridge"}}, "estimators.mine: 'Ridge' does not match"),
+        ({"estimators": {"mine": "absent:Ridge"}}, "estimators.mine: .*No module named 'absent'"),
+        ({"estimators": {"mine": "sklearn.svm:SVC"}}, "estimators.mine: .*SVC is not a regressor"),
+        (
+            {"estimators": {"mine": {"class": "sklearn.svm:SVR", "parameters": {"c": 1}}}},
+            "estimators.mine: .*unexpected keyword argument 'c'",
+        ),
         ({"studies": {"my study": {}}}, "studies: 'my study' does not match"),
         ({"studies": {"claims": {}}}, "studies.claims: a rule of the workflow has this name"),
         ({"studies": {"tractometry": {}}}, "studies.tractometry: a rule"),

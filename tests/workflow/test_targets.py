@@ -11,20 +11,25 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
+from eivfit.papers.tex import span
+
 pytestmark = pytest.mark.slow
 
-DRAWING = {"toy", "claims", "index"}
-EVERYTHING = DRAWING | {"draw_data", "run_estimators", "summarise_batches", "evaluate_bounds"}
+DRAWING = {"toy", "index"}
+JUDGING = DRAWING | {"claims"}
+EVERYTHING = JUDGING | {"draw_data", "run_estimators", "summarise_batches", "evaluate_bounds"}
 
 
 @pytest.mark.parametrize(
     ("file", "rules"),
     [
         ("src/eivfit/seeds.py", EVERYTHING),
-        ("src/eivfit/papers/figures/toy/bounds.py", DRAWING | {"evaluate_bounds"}),
+        ("src/eivfit/papers/figures/toy/bounds.py", JUDGING | {"evaluate_bounds"}),
         ("src/eivfit/report/style.py", DRAWING),
         ("notebooks/toy.py", DRAWING),
-        ("src/eivfit/papers/figures/toy/claims.py", {"claims", "index"}),
+        ("src/eivfit/papers/figures/toy/claims.py", JUDGING),
+        ("workflow/claims/toy.yaml", JUDGING),
+        ("workflow/papers.yaml", {"claims", "index"}),
         ("workflow/scripts/index.py", {"index"}),
     ],
 )
@@ -67,11 +72,11 @@ def test_going_back_to_a_seed_gives_its_bytes_again(toy, built_toy):
 def test_verify_accepts_the_refreshed_numbers_and_names_a_change(new_project):
     project = new_project(toy=True)
     default = ["size=default", "folder=."]
-    assert "no reference numbers" in project.snakemake("verify", config=default, status=1)
-    project.snakemake("refresh", config=default)
+    project.snakemake("refresh", "gallery", config=[*default, "seeds=2"])
     gallery = project.root / "docs/gallery"
     assert (gallery / "toy.png").read_bytes() == project.figures(project.root)["toy.png"]
     assert "(toy.png)" in (gallery / "README.md").read_text()
+    assert "**Holds** in 2 of 2 seeds" in (gallery / "README.md").read_text()
     assert "agrees  toy.csv" in project.snakemake("verify", config=default)
 
     # A copy of a figure is traced by the digest that it carries.
@@ -82,6 +87,46 @@ def test_verify_accepts_the_refreshed_numbers_and_names_a_change(new_project):
     output = project.snakemake("verify", config=default, status=1)
     assert "DIFFERS toy.csv" in output and "column bound differs in 2 of 2 rows" in output
     assert "column error" not in output and "agrees  claims.csv" in output
+
+
+def test_seeds_repeats_the_run_and_gives_each_range_over_them_all(toy, built_toy):
+    assert toy.stale("seeds") == EVERYTHING - JUDGING | {"seeds"}
+    toy.snakemake("seeds", config=["seeds=2"])
+    assert toy.figures() == built_toy.figures()
+    (row,) = pd.read_csv(toy.results / "figures/seeds/claims.csv").itertuples()
+    page = (toy.results / "figures/seeds/index.html").read_text()
+    assert row.seeds == "in 2 of 2 seeds" and row.seeds in page and 'src="../toy.png"' in page
+
+    toy.snakemake("toy", config=["seed=1"])
+    errors = [
+        pd.read_csv(run.results / "figures/toy.csv").error.iloc[-1] for run in (toy, built_toy)
+    ]
+    assert errors[0] != errors[1]
+    assert row.headline == f"A mean's error falls to {span(pd.Series(errors), '.2g')}."
+
+
+def test_an_estimator_of_ones_own_is_traced_and_an_edit_reruns_only_its_fits(toy, built_toy):
+    (toy.root / "lab").mkdir()
+    (toy.root / "lab/base.py").write_text("from sklearn.linear_model import Ridge\n")
+    (toy.root / "lab/fit.py").write_text("from .base import Ridge\nclass Mine(Ridge): pass\n")
+    mine = "{class: 'lab.fit:Mine', parameters: {alpha: 10, fit_intercept: false}}"
+    plain = "sklearn.dummy:DummyRegressor"
+    toy.append("workflow/quick.yaml", f"estimators: {{mine: {mine}, plain: '{plain}'}}\n")
+    assert toy.stale() == DRAWING | {"fit_own", "summarise_own"}
+    toy.snakemake()
+
+    # On the same draws, ridge shrinks the mean of n numbers by n/(n + 10).
+    errors = pd.read_csv(toy.results / "figures/toy.csv").set_index(["method", "n"]).error
+    np.testing.assert_allclose(errors["plain (yours)"], errors["mean"])
+    np.testing.assert_allclose(errors["mine (yours)"] / errors["mean"], [1 / 4, 100 / 121])
+    assert toy.figures()["claims.csv"] == built_toy.figures()["claims.csv"]
+    assert toy.stale() == set()
+
+    toy.append("lab/base.py")
+    output = toy.eivfit("trace", "runs/quick/figures/toy.png", status=1)
+    assert "lab/base.py changed (from rule fit_own.mine on)" in output
+    assert toy.stale() == DRAWING | {"fit_own", "summarise_own"}
+    assert "estimator=plain" not in toy.snakemake("--dry-run")
 
 
 def test_an_executed_notebook_runs_again_as_it_stands(toy):
@@ -108,19 +153,22 @@ def test_a_study_gets_the_dag_and_the_results_of_eivfit_fit(toy, rng):
     toy.snakemake()
     toy.eivfit("fit", "my x.csv", "my y.csv", "--out", "direct")
 
-    coefficients = toy.results / "studies/mine/coefficients.csv"
-    direct = pd.read_csv(toy.root / "direct/coefficients.csv", index_col=0)
-    np.testing.assert_allclose(pd.read_csv(coefficients, index_col=0), direct, rtol=1e-9)
+    effects = toy.results / "studies/mine/effects.csv"
+    direct = pd.read_csv(toy.root / "direct/effects.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(effects), direct, rtol=1e-9)
     assert "studies/mine/report.html" in (toy.results / "figures/index.html").read_text()
     record = json.loads((toy.results / "figures/mine.provenance.json").read_text())
     assert "my x.csv" in record["steps"][0]["sources"]
     assert toy.stale() == set()
+    assert "my x.csv, my y.csv" in toy.snakemake("--dry-run", "--forcerun", "fit_study")
+    (toy.results / "studies/mine/report.html").unlink()
+    assert "fit_study" in toy.stale()
 
-    before = coefficients.read_bytes()
+    before = effects.read_bytes()
     toy.append("my x.csv", "sub-00,1,2,3,4\n")
     assert "my x.csv changed" in toy.eivfit("trace", "runs/quick/figures/mine.png", status=1)
     assert "sub-00" in toy.snakemake("mine", status=1)
-    assert coefficients.read_bytes() == before
+    assert effects.read_bytes() == before
 
 
 def test_a_study_may_list_more_files_than_a_command_line_holds(toy):

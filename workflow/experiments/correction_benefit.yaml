@@ -4,6 +4,9 @@ order: 110
 caption: >-
   The error of corrected and uncorrected fits on simulated cortical parcels, against the amount of
   noise, the rate at which whole regions go missing, and the sample size.
+alt: >-
+  Four line charts of coefficient error. Corrected fits keep improving with more people while
+  uncorrected ones level off; with 60 people all are alike.
 columns:
   corruption: Additive noise in the covariates, or missing regions.
   level: The reliability, or the share of regions missing.
@@ -18,6 +21,7 @@ columns:
   gain_se: The standard error of gain.
   lag_se: The standard error of lag.
 batches: 8
+compares_methods: true
 schema:
   parcels: {type: integer, minimum: 3}
   responses: {type: integer, minimum: 3}

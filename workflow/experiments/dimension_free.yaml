@@ -4,6 +4,9 @@ order: 60
 caption: >-
   The risk and its bound as covariates are added. Both are flat when the eigenvalues are summable,
   at a small sample size and at one where Corollary 2.7 applies.
+alt: >-
+  Three line charts against the number of covariates. With summable eigenvalues the risk and each
+  term of its bound are flat; with others they grow.
 columns:
   regime: The small sample size, or the huge one.
   n: The number of rows.

@@ -6,6 +6,9 @@ caption: >-
   With too small a penalty the risk peaks where rows and covariates are equally many. The best
   finite $\mu$ lowers the peak: a little on the paper's grid of $\mu$, and more on a grid that goes
   below 1.
+alt: >-
+  Two line charts of risk. With a tiny penalty the risk peaks where rows equal covariates; the
+  paper's grid of weights lowers the peak a little, and smaller weights remove it.
 columns:
   n: The number of rows.
   multiple: $\lambda$ ÷ the plug-in's best penalty at this $n$.

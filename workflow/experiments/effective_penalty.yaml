@@ -5,6 +5,9 @@ caption: >-
   The error-in-operator estimate is the plug-in estimate at a penalty $\kappa/2$ that depends on the
   data. The panels show how that varies with $\mu$, and that Algorithm 1's limits lie on the
   plug-in's path.
+alt: >-
+  Three charts. The effective penalty levels off at the nominal one as the operator's weight grows,
+  and the algorithm's limits lie on the plug-in estimate's path to within rounding error.
 columns:
   series: >-
     What the row gives (the mean effective penalty, a limit of the algorithm, or a point of the

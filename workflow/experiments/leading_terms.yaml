@@ -5,6 +5,9 @@ order: 10
 caption: >-
   The leading terms of the bias and of the variance, each divided by the quantity that it
   approximates. The ratios should approach one.
+alt: >-
+  Three line charts of a leading term divided by what it approximates. The bias's ratio rises to one
+  as the operator's weight grows, and the variance's as the sample grows.
 columns:
   n: The number of rows.
   alpha: The penalty $\lambda$.

@@ -5,10 +5,13 @@ caption: >-
   Paper B's two theorems and four propositions, as reconstructed from its proofs, against what is
   observed. Every hypothesis is checked on every sample, and a case counts only if it could have
   failed.
+alt: >-
+  Six charts of paper B's bounds. Theorem 1's lie far above the errors, Theorem 2's are several to
+  hundreds of times too large, and the propositions' rates match what is observed.
 columns:
   tuning: >-
-    The penalty (ordinary, the least that Theorem 1 allows for recovery, the least that Theorem 2
-    allows for iteration, or that with the largest positive tolerance $\tau$).
+    The penalty (the least that Theorem 1 allows for recovery, the least that Theorem 2 allows for
+    iteration, that with the largest positive tolerance $\tau$, or none for the propositions).
   corruption: Additive noise in the covariates, or missing values.
   truth: >-
     Of exactly or nearly low rank; or, for the propositions alone, with a single response, zero, or
@@ -28,7 +31,8 @@ columns:
     The least probability with which the bound is said to hold, where the paper gives one.
   unmet: The hypotheses that fail in some case.
   bound: >-
-    The bound, without the dropped term. This and the next three are medians over the tested cases,
+    The bound, without the dropped term; Theorem 2's steps are rounded up. It promises nothing where
+    no case is applicable. This and the next three are medians over the tested cases,
     or over all if none is; a squared quantity is given by its root.
   observed: The quantity that it bounds.
   looseness: The whole bound ÷ the observed value; empty if that is 0 or under rounding error.
@@ -59,7 +63,7 @@ schema:
   noise_sd: {type: number, minimum: 0, description: Of the noise added to the covariates.}
   missing_rate: {type: number, minimum: 0, exclusiveMaximum: 1}
   response_sd: {type: number, exclusiveMinimum: 0}
-  penalty_factor: {type: number, exclusiveMinimum: 0, description: An ordinary penalty ÷ the deviation.}
+  penalty_factor: {type: number, exclusiveMinimum: 0, description: Not used by this figure.}
   radius_factor: {type: number, exclusiveMinimum: 0, description: The radius ÷ the truth's nuclear norm.}
   replicates: {type: integer, minimum: 2}
 default:

@@ -5,6 +5,9 @@ caption: >-
   Proximal gradient's distance to the best minimiser found and to the truth, step by step, from four
   starts. The columns are a convex problem, a nonconvex one with a tight radius, and a nonconvex one
   with a loose radius.
+alt: >-
+  Six charts of error by iteration. From four starts the optimisation error falls along straight
+  lines, except with few rows and a loose radius, where the runs stall apart.
 columns:
   corruption: Additive noise in the covariates, or missing values.
   n: The number of rows.

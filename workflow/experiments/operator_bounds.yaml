@@ -2,8 +2,11 @@ title: The paper's bounds beside what they bound
 paper: A
 order: 50
 caption: >-
-  Every bound of paper A against what is observed, counting only cases that meet its hypotheses. A
-  term of a bound is tested only if the bound fails without it.
+  Paper A's theorems, its corollary and three of its lemmas against what is observed, counting only
+  cases that meet their hypotheses. A term of a bound is tested only if the bound fails without it.
+alt: >-
+  Six charts of paper A's bounds. Every bound lies above what is observed, most by orders of
+  magnitude; only some terms are needed; and the paper's own design misses several hypotheses.
 columns:
   design: The design, or the regime of the small Gaussian design.
   d: The number of covariates.
@@ -29,6 +32,7 @@ columns:
   share: The dropped term's share of the whole bound.
   leading: The median norm of the leading term $\tilde\zeta$.
   kind: Whether the row is about a bound or about a hypothesis of Corollary 2.7.
+  least_n: The fewest rows that meet all of Corollary 2.7's hypotheses, for this design and penalty.
   left: The hypothesis's left side, which must not exceed its right.
   right: Its right side.
 schema:
@@ -55,7 +59,7 @@ schema:
       required: [covariates, n, alpha, mu, signal, replicates]
       properties:
         covariates: {type: integer, minimum: 1, maximum: 30}
-        n: {type: number, minimum: 1.0e+9, maximum: 1.0e+100}
+        n: {type: number, minimum: 1.0e+8, maximum: 1.0e+100}
         alpha: {type: number, exclusiveMinimum: 0}
         mu: {type: number, exclusiveMinimum: 0}
         signal: {type: number, exclusiveMinimum: 0, description: Multiplies the true coefficients.}
@@ -94,6 +98,7 @@ default:
     small penalty: {covariates: 5, n: 1.0e+19, alpha: 1.0e-10, mu: 1.0e+10, signal: 1, replicates: 20}
     tiny penalty: {covariates: 5, n: 1.0e+82, alpha: 1.0e-44, mu: 1.0e+30, signal: 1, replicates: 20}
     endless rows: {covariates: 5, n: 1.0e+50, alpha: 1.0e-2, mu: 1.0e+5, signal: 1, replicates: 20}
+    half shrunk: {covariates: 5, n: 7.1e+8, alpha: 0.5, mu: 1.0e+5, signal: 1, replicates: 20}
     large penalty: {covariates: 5, n: 1.0e+11, alpha: 10, mu: 1.0e+5, signal: 1, replicates: 20}
     no signal: {covariates: 5, n: 1.0e+11, alpha: 1.0e-2, mu: 1.0e+5, signal: 1.0e-40, replicates: 20}
   delta: 0.01

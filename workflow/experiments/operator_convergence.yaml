@@ -4,6 +4,9 @@ order: 70
 caption: >-
   The distance from Algorithm 1's iterates to the exact global minimiser, and its rate of
   convergence, for several $\mu$.
+alt: >-
+  Two charts. The algorithm's distance to the minimiser falls along straight lines on a log scale,
+  more steeply for a larger weight on the operator.
 columns:
   mu: The weight $\mu$ on the operator.
   step: The number of steps of Algorithm 1.

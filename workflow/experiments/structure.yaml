@@ -4,6 +4,9 @@ order: 140
 caption: >-
   The error of CorrectedEnsembleCV, of the corrected low-rank and sparse fits and of five standard
   fits, when the true effects are of low rank, sparse or dense; and the ensemble's weights.
+alt: >-
+  Six dot charts of each method's error, one for each kind of truth, with the ensemble at or near
+  the lowest in each; and bars that show its weight falling mostly on the true structure.
 columns:
   truth: The kind of true coefficients, and of residuals.
   method: The estimator.
@@ -19,6 +22,7 @@ columns:
   weight_null: Its mean weight on no effect.
   weight_truth: Its mean weight on the structure that the truth has.
 batches: 2
+compares_methods: true
 schema:
   n: {type: integer, minimum: 30}
   covariates: {type: integer, minimum: 6}

@@ -5,6 +5,9 @@ caption: >-
   Diffusion tractometry of 77 people. The right hemisphere's tracts are predicted from the left's:
   with noise added, with values removed, and with the people who lack a tract. Also, age predicted
   from all tracts, and each tract's effect on its twin.
+alt: >-
+  Eight charts of real tract profiles. As noise is added or values are removed, corrected fits lose
+  less predictive accuracy than uncorrected ones, and their slopes stay near the untouched data's.
 columns:
   part: >-
     The comparison (noise, removed, natural), or the other result (coefficients, age, effects,
@@ -40,6 +43,7 @@ columns:
   complete: 1 if the person has every tract.
 inputs: [data/tractometry.csv]
 batches: 4
+compares_methods: true
 schema:
   reliabilities: {type: array, minItems: 1, uniqueItems: true, items: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}}
   missing_rates: {type: array, minItems: 1, uniqueItems: true, items: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}}

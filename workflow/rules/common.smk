@@ -9,10 +9,9 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
-from eivfit.io.output import staged_file
 from eivfit.provenance.config import configure
 from eivfit.provenance.files import ROOT
-from eivfit.provenance.recipes import SCRIPTS, recipes
+from eivfit.provenance.recipes import SCRIPTS, recipes, study_files
 
 if not ROOT.samefile(workflow.basedir):
     sys.exit(
@@ -20,6 +19,7 @@ if not ROOT.samefile(workflow.basedir):
         "Use ./run, or install this copy with `pip install -e .`"
     )
 
+# `config_settings` and `is_main_process` are internals, so pyproject.toml bounds Snakemake's version.
 INVOCATION = {
     "configfiles": [os.path.relpath(file) for file in workflow.configfiles],
     "config": workflow.config_settings.config,
@@ -49,13 +49,16 @@ shell.prefix(PREFIX.replace("{", "{{").replace("}", "}}"))
 
 # Each run writes its recipes afresh. Their time stamp keeps Snakemake from taking one for unchanged.
 if workflow.is_main_process:
+    draft = Path(f".snakemake/recipes/{os.getpid()}.draft")
+    draft.parent.mkdir(parents=True, exist_ok=True)
     for planned in (step for chain in RECIPES.values() for step in chain.values()):
-        with staged_file(Path(f".snakemake/recipes/{planned.digest}.json")) as draft:
-            draft.write_text(json.dumps({"recipe": asdict(planned), "written": time.time()}))
+        draft.write_text(json.dumps({"recipe": asdict(planned), "written": time.time()}))
+        draft.replace(draft.with_name(f"{planned.digest}.json"))
 
 
 wildcard_constraints:
-    figure=r"\w+",
+    figure=r"\w+(\.seed\d+)?",
+    estimator=r"\w+",
     study=r"\w+",
     batch=r"\d+-of-\d+",
 
@@ -67,7 +70,9 @@ def recipe(rule):
     """
 
     def file(wildcards):
-        digest = RECIPES[wildcards.get("figure") or wildcards.get("study") or rule][rule].digest
+        chain = RECIPES[wildcards.get("figure") or wildcards.get("study") or rule]
+        own = wildcards.get("estimator")
+        digest = chain[f"{rule}.{own}" if own else rule].digest
         record = Path(str(getattr(rules, rule).output.record).format(**wildcards))
         followed = record.exists() and json.loads(record.read_bytes())["digest"] == digest
         path = f".snakemake/recipes/{digest}.json"
@@ -76,30 +81,71 @@ def recipe(rule):
     return file
 
 
-def python(script, options=""):
-    """A script of workflow/scripts/. Unlike with `script:`, its content counts and not its date."""
-    files = "{input:q} --output {output:q}"
-    return f'"$python" -P "$scripts"/{script} {files} {options} > {{log:q}} 2>&1'
+def python(script, options="", inputs="{input:q}"):
+    """A script of workflow/scripts/. Unlike with `script:`, its content counts and not its date.
+
+    A full disk takes the log with it. Then `tee` says so, on Snakemake's own output.
+    """
+    files = f"{inputs} --output {{output:q}}"
+    return f'"$python" -P "$scripts"/{script} {files} {options} 2>&1 | tee {{log:q}} > /dev/null'
 
 
-def batches(figure):
-    count = RUN.figures[figure].batches
-    return [f"{batch}-of-{count}" for batch in range(count)]
+def upkeep(script, arguments):
+    """A script that follows no recipe, and whose output is for the user to read."""
+    return f'"$python" -P "$scripts"/{script} {arguments} 2>&1 | tee {{log:q}}'
+
+
+def settings_of(folder):
+    """The figure of a folder under data/generated/, whose name may end in a seed."""
+    return RUN.figures[folder.partition(".")[0]]
+
+
+def each_batch(pattern):
+    """The files of that pattern, for the batches of a job's figure."""
+
+    def files(wildcards):
+        count = settings_of(wildcards["figure"]).batches
+        return expand(pattern, batch=[f"{k}-of-{count}" for k in range(count)], **wildcards)
+
+    return files
+
+
+def table(folder):
+    """The numbers that a figure plots, and on which its claims are judged."""
+    last = "bounds" if "evaluate_bounds" in RECIPES[folder] else "estimates"
+    return GENERATED / folder / f"{last}.parquet"
+
+
+def tables_over_seeds(names):
+    return [table(folder) for name in names for folder in RUN.repeats(name)]
 
 
 def results(name):
     """What a notebook reads."""
     if name in RUN.studies:
-        return [STUDIES / name / "checksums.json"]
-    bounds = [GENERATED / name / "bounds.parquet"] if "evaluate_bounds" in RECIPES[name] else []
-    return [GENERATED / name / "estimates.parquet", *bounds]
+        return [STUDIES / name / "effects.csv"]
+    own = RUN.estimators if RUN.figures[name].compares_methods else []
+    files = ["estimates.parquet", table(name).name, *(f"own.{each}.parquet" for each in own)]
+    return [GENERATED / name / file for file in dict.fromkeys(files)]
 
 
 def records(name):
     """Those of the jobs before a notebook, which its provenance gathers."""
-    patterns = [getattr(rules, rule).output.record for rule in RECIPES[name] if rule != name]
-    parts = batches(name) if name in RUN.figures else []
-    return [expand(pattern, figure=name, study=name, batch=parts) for pattern in patterns]
+    if name in RUN.studies:
+        return expand(rules.fit_study.output.record, study=name)
+    steps = [step.partition(".") for step in RECIPES[name] if step != name]
+    files = [
+        each_batch(getattr(rules, rule).output.record)({"figure": name, "estimator": own})
+        for rule, _, own in steps
+    ]
+    return list(dict.fromkeys(file for batch in files for file in batch))
+
+
+def reference(wildcards):
+    """The reference numbers. As an input, they are missed before anything is built."""
+    if not (ROOT / "data/reference" / RUN.size).is_dir():
+        sys.exit(f"The size {RUN.size} has no reference numbers: the target refresh makes them.")
+    return ROOT / "data/reference" / RUN.size
 
 
 def resources(stage):

@@ -21,11 +21,7 @@ rule summarise_batches:
     """Join a figure's batches, and reduce them."""
     input:
         recipe=recipe("summarise_batches"),
-        batches=lambda wildcards: expand(
-            GENERATED / "{figure}/batches/{batch}.estimates.parquet",
-            figure=wildcards.figure,
-            batch=batches(wildcards.figure),
-        ),
+        batches=each_batch(rules.run_estimators.output.estimates),
     output:
         estimates=GENERATED / "{figure}/estimates.parquet",
         record=GENERATED / "{figure}/records/summarise_batches.json",

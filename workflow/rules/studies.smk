@@ -1,10 +1,14 @@
 rule fit_study:
-    """Analyse a study of the configuration, as `eivfit fit` does. The recipe lists its files."""
+    """Analyse a study of the configuration, as `eivfit fit` does."""
     input:
         recipe=recipe("fit_study"),
+        # The recipe has their hashes, so their dates do not count.
+        data=lambda job: [ancient(file) for file in study_files(job.study, RUN.studies[job.study])],
     output:
-        # One file stands for the folder, which Snakemake would delete before a fit that may fail.
-        checksums=STUDIES / "{study}/checksums.json",
+        # Without `update`, Snakemake would delete the earlier results before a fit that may fail.
+        effects=update(STUDIES / "{study}/effects.csv"),
+        report=update(STUDIES / "{study}/report.html"),
+        summary=update(STUDIES / "{study}/summary.json"),
         record=GENERATED / "{study}/records/fit_study.json",
     log:
         LOGS / "{study}/fit_study.log",
@@ -12,4 +16,5 @@ rule fit_study:
     resources:
         **resources("fit"),
     shell:
-        python("fit_study.py")
+        # The data may be more files than a command line holds.
+        python("fit_study.py", inputs="{input.recipe:q}")

@@ -2,26 +2,42 @@
 # for, and no other rule can make them overwrite a committed file.
 
 
+NUMBERS = [getattr(rules, name).output for name in [*RUN.offline, "claims"]]
+
+
 rule verify:
     """Compare the run with data/reference/."""
     input:
-        [getattr(rules, name).output for name in [*RUN.figures, "claims"]],
+        reference,
+        NUMBERS,
     log:
         LOGS / "verify.log",
     localrule: True
     shell:
-        '"$python" -P "$scripts"/reference.py verify 2>&1 | tee {log:q}'
+        upkeep("reference.py", "verify")
 
 
 rule refresh:
-    """Make the run the reference, and publish it in docs/gallery/."""
+    """Make the run the reference."""
     input:
-        rules.verify.input,
+        NUMBERS,
     log:
         LOGS / "refresh.log",
     localrule: True
     shell:
-        '"$python" -P "$scripts"/reference.py refresh 2>&1 | tee {log:q}'
+        upkeep("reference.py", "refresh")
+
+
+rule gallery:
+    """Publish every figure in docs/gallery/, with the verdicts over several seeds."""
+    input:
+        figures=[getattr(rules, name).output for name in RUN.figures],
+        tables=tables_over_seeds(RUN.figures),
+    log:
+        LOGS / "gallery.log",
+    localrule: True
+    shell:
+        upkeep("gallery.py", "{input.tables:q}")
 
 
 rule tractometry_table:
@@ -30,4 +46,4 @@ rule tractometry_table:
         LOGS / "tractometry_table.log",
     localrule: True
     shell:
-        '"$python" -P "$scripts"/tractometry_table.py data/tractometry.csv 2>&1 | tee {log:q}'
+        upkeep("tractometry_table.py", "data/tractometry.csv")

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import jupytext
 import nbformat
+import pandas as pd
 import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
@@ -15,6 +16,7 @@ from jupyter_client.manager import AsyncKernelManager
 from eivfit.provenance.job import Job, run
 from eivfit.provenance.recipes import Recipe
 from eivfit.provenance.record import environment, in_words
+from eivfit.report.site.claims_table import judge_figures, words_of
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
@@ -24,12 +26,17 @@ def main(job: Job) -> None:
     (source,) = (name for name in recipe.files if name.startswith("notebooks/"))
     notebook = jupytext.read(recipe.files[source], fmt="py:percent")
     notebook.metadata = {"kernelspec": KERNEL}
-    notebook.cells.append(nbformat.v4.new_markdown_cell(closing_summary(recipe)))
+    inputs = {file.stem: file for file in job.inputs}
+    closing = {}
+    if "estimates" in inputs:
+        closing = judgement(recipe.name, pd.read_parquet(inputs.get("bounds", inputs["estimates"])))
+    for name, text in (closing | {"provenance": closing_summary(recipe)}).items():
+        notebook.cells.append(nbformat.v4.new_markdown_cell(text, id=name))
     # Snakemake removes a failed job's outputs, so the notebook runs under another name.
     working = executed.with_suffix(".unfinished.ipynb")
     nbformat.write(notebook, working)
 
-    results = {file.stem: os.path.relpath(file, working.parent) for file in job.inputs}
+    results = {key: os.path.relpath(file, working.parent) for key, file in inputs.items()}
     os.environ.update(EIVFIT_FIGURE=str(png.resolve()), EIVFIT_DIGEST=recipe.digest)
     try:
         execute(working, results | {"name": recipe.name, "settings": recipe.settings})
@@ -69,6 +76,21 @@ def execute(notebook: Path, job: dict[str, object]) -> None:
             request_save_on_cell_execute=False,
             kernel_manager_class=OwnKernel,
         )
+
+
+def judgement(figure: str, table: pd.DataFrame) -> dict[str, str]:
+    """The figure's verdicts and caveats, as Markdown. No notebook has to ask for them."""
+    verdicts = [
+        "## Verdicts",
+        "These are for this seed. The rules were written after first runs, and are not "
+        "preregistered. The symbols are in the [notation](../../figures/notation.html).",
+    ]
+    for row in judge_figures({figure: [table]}):
+        origin = ", ".join(filter(None, [row.kind, row.source]))
+        rest = filter(None, [row.condition and f"{row.condition}.", row.measured, row.plainer])
+        verdicts.append(f"{row.claim} ({origin}): **{row.verdict}**. {' '.join(rest)}")
+    caveats = ["## Caveats", "", *(f"- {caveat}" for caveat in words_of(figure)["caveats"])]
+    return {"verdicts": "\n\n".join(verdicts), "caveats": "\n".join(caveats)}
 
 
 def closing_summary(recipe: Recipe) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 from io import StringIO
 from pathlib import Path
@@ -13,16 +12,13 @@ from pandas.api.types import is_numeric_dtype
 
 from eivfit.provenance.config import Config, Settings, configure
 from eivfit.provenance.files import ROOT
-from eivfit.report.site.pages import Site
 
-REFERENCE, GALLERY = Path("data/reference"), Path("docs/gallery")
+REFERENCE = Path("data/reference")
 
 
 def verify(run: Config) -> None:
     """Print a verdict on each table of the run, and fail unless all agree."""
     folder = ROOT / REFERENCE / run.size
-    if not folder.is_dir():
-        sys.exit(f"The size {run.size} has no reference numbers: the target refresh makes them.")
     recorded, current = json.loads((folder / "settings.json").read_bytes()), _settings(run)
     agreed = True
     for name, text in _numbers(run).items():
@@ -71,33 +67,26 @@ def refresh(run: Config) -> None:
     """Write in the working directory, which is the checkout, and never in an installed package."""
     texts = {f"{name}.csv": text for name, text in _numbers(run).items()}
     texts["settings.json"] = json.dumps(_settings(run), indent=1) + "\n"
-    _replace_all(REFERENCE / run.size, "*.csv", texts)
-    if run.size == "default":
-        shown = {name: figure.description for name, figure in run.figures.items()}
-        site = Site.of_run(run.folder / "figures/claims.csv", run.size, shown)
-        _replace_all(GALLERY, "*.png", {"README.md": site.gallery()})
-        for file in ("claims.csv", *(f"{name}.png" for name in shown)):
-            shutil.copyfile(run.folder / "figures" / file, GALLERY / file)
+    folder = REFERENCE / run.size
+    folder.mkdir(parents=True, exist_ok=True)
+    for old in folder.glob("*.csv"):  # a removed figure leaves nothing behind
+        old.unlink()
+    for name, text in texts.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    print(f"Wrote {folder}")
 
 
 def _numbers(run: Config) -> dict[str, str]:
     """The run's tables as references keep them: to seven digits, and the claims by verdict."""
-    tables = {name: pd.read_csv(run.folder / f"figures/{name}.csv") for name in run.figures}
+    own = [entry["label"] for entry in run.estimators.values()]  # these have no reference
+    tables = {name: pd.read_csv(run.folder / f"figures/{name}.csv") for name in run.offline}
+    tables = {name: table[~table.isin(own).any(axis="columns")] for name, table in tables.items()}
     tables["claims"] = pd.read_csv(run.folder / "figures/claims.csv")[["claim", "verdict"]]
     return {name: table.to_csv(index=False, float_format="%.7g") for name, table in tables.items()}
 
 
 def _settings(run: Config) -> dict[str, Settings]:
-    return {name: {"seed": run.seed} | run.figures[name].settings for name in sorted(run.figures)}
-
-
-def _replace_all(folder: Path, pattern: str, texts: dict[str, str]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for old in folder.glob(pattern):  # a removed figure leaves nothing behind
-        old.unlink()
-    for name, text in texts.items():
-        (folder / name).write_text(text, encoding="utf-8")
-    print(f"Wrote {folder}")
+    return {name: {"seed": run.seed} | run.figures[name].settings for name in sorted(run.offline)}
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
-"""Run the estimators on each case of a batch."""
+"""Run the figure's estimators, or else a reader's own, on each case of a batch."""
 
 import json
 from collections import defaultdict
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,14 @@ from eivfit.provenance.job import Job, run
 
 def main(job: Job) -> None:
     (cases, draws), (estimates,), recipe = job.inputs, job.outputs, job.recipe
-    experiment = load_experiment(recipe.name, recipe.settings, job.tables())
+    settings = dict(recipe.settings)
+    own = settings.pop("estimator", None)
+    experiment = load_experiment(recipe.name, settings, job.tables())
+    estimate = experiment.estimate
+    if own:
+        from eivfit.provenance.estimators import load_estimator  # scikit-learn is slow to import
+
+        estimate = partial(experiment.estimate_own, own=load_estimator(own))
     archive = np.load(draws)
     members: dict[int, dict[str, str]] = defaultdict(dict)  # by case, then by array
     for member in archive:
@@ -29,7 +37,7 @@ def main(job: Job) -> None:
                 data = experiment.draw(case, np.random.default_rng(seed))
             # The layout in memory can change the last bits of a product.
             data = {key: np.array(value, order="C") for key, value in data.items()}
-            tables.append(experiment.estimate(case, data).assign(**case, _position=position))
+            tables.append(estimate(case, data).assign(**case, _position=position))
         except Exception as error:
             error.add_note(f"in the case {case} of {recipe.name}, seed {seed}")
             raise

@@ -1,16 +1,17 @@
 """What the workflow asks of a figure's folder, `eivfit/papers/figures/NAME/`.
 
 experiment.py  `class Experiment`, a `BaseExperiment`: the draws and the estimates
-bounds.py      optional, as `Bounds` says: theory set beside the estimates
-claims.py      as `Claims` says: verdicts on the numbers that the figure plots
+bounds.py      optional; `evaluate(experiment, summary)` gives the summary with theory beside it
+claims.py      `judge(table)` yields a `Finding` for each claim, from the last of those tables
 
 They are separate files so that an edit to a later one reruns no simulation.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ import pandas as pd
 from eivfit.arrays import Array
 
 if TYPE_CHECKING:
-    from eivfit.papers.findings import Finding
+    from eivfit.papers.own import OwnEstimator
 
 Data = dict[str, Array]
 
@@ -31,7 +32,7 @@ class BaseExperiment[CaseT: Mapping[str, object]](ABC):
     """
 
     #: Whether the data stage stores the draws. If they are large and cheap, it stores only each
-    #: case's seed, and the estimate stage draws from that. Either way a case is drawn once.
+    #: case's seed, and the estimate stage draws from that.
     stores_draws: ClassVar[bool] = False
 
     @abstractmethod
@@ -46,36 +47,22 @@ class BaseExperiment[CaseT: Mapping[str, object]](ABC):
     def estimate(self, case: CaseT, data: Data) -> pd.DataFrame:
         """What the estimators give on the data. The workflow adds the case's values as columns."""
 
+    def estimate_own(self, case: CaseT, data: Data, own: OwnEstimator) -> pd.DataFrame:
+        """For a figure that compares methods: rows like `estimate`'s, for a reader's estimator."""
+        raise NotImplementedError
+
     def summarise(self, estimates: pd.DataFrame) -> pd.DataFrame:
-        """Reduce the rows of all cases to what the bounds and the notebook read."""
+        """Reduce the rows of all cases to what the bounds, the claims and the notebook read."""
         return estimates
 
 
-class Bounds(Protocol):
-    """A figure's `bounds.py`."""
-
-    def evaluate(self, experiment: Any, estimates: pd.DataFrame) -> pd.DataFrame:
-        """Theory beside the summarised `estimates` of the figure's own `experiment`."""
-
-
-class Claims(Protocol):
-    """A figure's `claims.py`."""
-
-    def judge(self, table: pd.DataFrame) -> Iterable[Finding]:
-        """A finding for each claim, from the figure's CSV file alone."""
+def load_part(name: str, part: str) -> ModuleType:
+    """The figure's `experiment`, `bounds` or `claims`."""
+    return import_module(f"eivfit.papers.figures.{name}.{part}")
 
 
 def load_experiment(
     name: str, settings: Mapping[str, object], tables: Mapping[str, pd.DataFrame] | None = None
 ) -> BaseExperiment[Any]:
     """The figure's experiment. `tables` are its input files, by their stems."""
-    module = import_module(f"eivfit.papers.figures.{name}.experiment")
-    return module.Experiment(**settings, **(tables or {}))
-
-
-def load_bounds(name: str) -> Bounds:
-    return cast(Bounds, import_module(f"eivfit.papers.figures.{name}.bounds"))
-
-
-def load_claims(name: str) -> Claims:
-    return cast(Claims, import_module(f"eivfit.papers.figures.{name}.claims"))
+    return load_part(name, "experiment").Experiment(**settings, **(tables or {}))

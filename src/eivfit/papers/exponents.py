@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from eivfit.papers.findings import Finding
+from eivfit.papers.verdicts import EXPONENT_SLACK, STANDARD_ERRORS, grade
+
 LARGE_SAMPLE = 16  # rows a covariate, from which rates of convergence are measured
 
 
@@ -15,23 +18,21 @@ def exponents(factors: pd.DataFrame, mean: pd.Series, standard_error: pd.Series)
     return pd.DataFrame(fitted, index=factors.columns)
 
 
-def error_exponents(table: pd.DataFrame) -> pd.DataFrame:
-    """How `lowrank_consistency`'s errors go with n and d, beside what Theorem 1 predicts."""
-    large = table[table["n"] >= LARGE_SAMPLE * table["d"]]
-    fits = {
-        key: exponents(rows[["n", "d"]], rows["error"], rows["error_se"]).assign(
-            predicted=np.array([-1, 1]) * (1 / 2 - rows["q"].iloc[0] / 4)
-        )
-        for key, rows in large.groupby(["corruption", "truth"])
-    }
-    return pd.concat(fits, names=["corruption", "truth", "factor"]).reset_index()
+def exponents_by(table: pd.DataFrame, by: str, mean: str, standard_error: str) -> pd.DataFrame:
+    """Those in `n` and in `d`, for each value of the column `by`; indexed by factor."""
+    return pd.concat(
+        exponents(rows[["n", "d"]], rows[mean], rows[standard_error])
+        for _, rows in table.groupby(by)
+    )
 
 
-def deviation_exponents(tallies: pd.DataFrame) -> pd.DataFrame:
-    """How the deviations that `lowrank_bounds` tallies go with n and max(d₁, d₂)."""
-    tallies = tallies.assign(d=tallies[["covariates", "responses"]].max(axis=1))
-    fits = {
-        truth: exponents(rows[["n", "d"]], rows["observed_mean"], rows["observed_se"])
-        for truth, rows in tallies.groupby("truth")
-    }
-    return pd.concat(fits, names=["truth", "factor"]).reset_index()
+def rate_finding(name: str, rows: pd.DataFrame, **values: object) -> Finding:
+    """Whether the `error` goes as (d/n)^(1/2 − q/4) under each corruption, as paper B says."""
+    fits, q = exponents_by(rows, "corruption", "error", "error_se"), rows.q.iloc[0]
+    predicted = 1 / 2 - q / 4
+    miss = (fits.exponent - np.where(fits.index == "n", -predicted, predicted)).abs()
+    close = (miss <= slack + STANDARD_ERRORS * fits.se for slack in (EXPONENT_SLACK, 0))
+    verdict, plainer = (grade(each.all(), each["n"].all()) for each in close)
+    values |= {"in_n": fits.exponent["n"], "in_d": fits.exponent["d"], "se": fits.se}
+    values |= {"predicted": predicted, "q": q, "d": rows.d, "ratio": rows.n / rows.d}
+    return Finding(name, verdict, values, plainer)

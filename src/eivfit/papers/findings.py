@@ -1,16 +1,17 @@
-"""The claims table and its rows. Their texts are plain, with TeX between dollar signs."""
+"""What a figure's `claims.py` finds. The words for it are in workflow/claims/NAME.yaml."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from enum import StrEnum
-
-import pandas as pd
-
-from eivfit.papers.contract import load_claims
+from typing import Any
 
 
 class Kind(StrEnum):
-    """Whose statement is judged."""
+    """Whose statement is judged.
+
+    A result counts for or against a paper only if it was measured inside a theorem's hypotheses,
+    or in an experiment that the paper describes. Any other is ours, however it comes out.
+    """
 
     PAPER_A = "paper A's claim"
     PAPER_B = "paper B's claim"
@@ -26,26 +27,9 @@ class Verdict(StrEnum):
     FAILS = "does not hold"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Finding:
-    """A claim, what was measured, and the `rule` that turns the one into a verdict on the other."""
-
-    claim: str
-    kind: Kind
-    source: str = ""  # the place in the paper
+    name: str  # of the claim, among the figure's
     verdict: Verdict
-    condition: str = ""  # the main one under which the verdict was reached
-    measured: str
-    rule: str
-    panel: str = ""  # of the figure, such as "a, c"
-    headline: str = ""  # for a main finding: the result in a plain sentence
-
-
-def claims_table(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """A row for each claim. `tables` maps each figure's name to its plotted numbers."""
-    rows = [
-        asdict(finding) | {"figure": name}
-        for name, table in tables.items()
-        for finding in load_claims(name).judge(table)
-    ]
-    return pd.DataFrame(rows).astype(str)
+    values: Mapping[str, Any]  # that its words quote: numbers or texts, one or many of each
+    plainer: Verdict | None = None  # by the plainer rule that its words name

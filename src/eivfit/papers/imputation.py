@@ -3,7 +3,6 @@
 import warnings
 
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer, SimpleImputer
 
 from eivfit.arrays import Array

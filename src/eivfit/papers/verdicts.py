@@ -1,22 +1,15 @@
 """Rules that turn results into verdicts, shared by the figures' claims."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 
-from eivfit.papers.findings import Finding, Kind, Verdict
-from eivfit.papers.tex import span as span
+from eivfit.papers.findings import Finding, Verdict
 
 STANDARD_ERRORS = 3  # a difference counts only beyond this many Monte Carlo standard errors
 EXPONENT_SLACK = 0.05  # rates are asymptotic, and samples are not
 STEADY = 0.75  # of a linear rate, late ÷ middle. An error that falls as a power of t gives 0.58.
-
-RECONSTRUCTED = "reconstructed from the proofs"  # said wherever a theorem of paper B is judged
-GAIN_RULE = (
-    f"Holds if the paired gain exceeds {STANDARD_ERRORS} standard errors at every setting; with a "
-    "qualification if it does so at more settings than it is as clearly a loss."
-)
+LEAST_GAIN = 0.01  # paired risks can differ by many standard errors and still be the same
+NEAR = 0.05  # how far an estimate may miss the truth, relatively
 
 
 def grade(holds: bool | np.bool_, partly: bool | np.bool_ = False) -> Verdict:
@@ -24,37 +17,55 @@ def grade(holds: bool | np.bool_, partly: bool | np.bool_ = False) -> Verdict:
     return Verdict.HOLDS if holds else Verdict.QUALIFIED if partly else Verdict.FAILS
 
 
-def count_gains(gain: pd.Series, error: pd.Series) -> tuple[Verdict, str]:
+def clear_gains(rows: pd.DataFrame, column: str = "gain", sign: int = 1) -> pd.Series:
+    """Where a relative gain (or with `sign` −1, a loss) is neither negligible nor chance."""
+    return sign * rows[column] > (STANDARD_ERRORS * rows[f"{column}_se"]).clip(lower=LEAST_GAIN)
+
+
+def rate_verdicts(
+    rate: pd.Series, error: pd.Series | float, allowed: float = 0.05
+) -> tuple[Verdict, Verdict]:
+    """Whether an error rate is `allowed` up to Monte Carlo error; and plainly, at most 5%."""
+    return grade((rate <= allowed + STANDARD_ERRORS * error).all()), grade((rate <= 0.05).all())
+
+
+def gain_finding(name: str, gain: pd.Series, error: pd.Series, **values: object) -> Finding:
+    """On paired gains at several settings. If they are log ratios, `ratio` is that of errors."""
     better, worse = ((sign * gain > STANDARD_ERRORS * error).sum() for sign in (1, -1))
-    counts = f"Clearly better at {better} and clearly worse at {worse} of {len(gain)} settings."
-    return grade(better == len(gain) > 0, better > worse), counts
-
-
-def risk_curve_finding(subject: str, panel: str, table: pd.DataFrame) -> Finding:
-    rows = table.dropna(subset="closed_form")
-    miss = (rows.closed_form - rows.risk).abs()
-    close = miss <= 0.05 * rows.risk + STANDARD_ERRORS * rows.risk_se
-    return Finding(
-        claim=f"A closed-form curve, derived here, gives the risk of {subject}",
-        kind=Kind.OBSERVATION,
-        verdict=grade(close.all(), close.mean() >= 0.9),
-        condition=f"The paper's design, $n$ = {span(rows.n, '.0f')}",
-        measured=f"Close at {close.sum()} of {len(rows)} points. The median difference is "
-        f"{(miss / rows.risk).median():.1%}, the largest {(miss / rows.risk).max():.1%}, and the "
-        f"largest in standard errors {(miss / rows.risk_se).max():.1f}.",
-        rule="Holds if the curve is within 5%, plus three standard errors, of every simulated "
-        "mean; qualified if of nine in ten.",
-        panel=panel,
+    values |= {"better": better, "worse": worse, "settings": len(gain), "ratio": np.exp(-gain)}
+    values["rule"] = (
+        f"Holds if the paired gain exceeds {STANDARD_ERRORS} standard errors at every setting; "
+        "with a qualification if it does so at more settings than it is as clearly a loss."
     )
+    always = better == len(gain) > 0
+    plainer = grade(always, better > 0 and not worse)
+    return Finding(name, grade(always, better > worse), values, plainer)
 
 
-def as_markdown(findings: Iterable[Finding]) -> str:
-    """Findings as the closing paragraphs of a notebook."""
-    paragraphs = []
-    for finding in findings:
-        origin = ", ".join(filter(None, [finding.kind, finding.source]))
-        condition = f" {finding.condition}." if finding.condition else ""
-        paragraphs.append(
-            f"{finding.claim} ({origin}): **{finding.verdict}**.{condition} {finding.measured}"
-        )
-    return "\n\n".join(paragraphs)
+def recovery_finding(
+    ours: pd.Series, error: pd.Series, plain: pd.Series, **values: object
+) -> Finding:
+    """On estimates ÷ the truth: `ours`, with their standard `error`, and those of least squares."""
+    miss = (ours - 1).abs()
+    nearer = (miss < (plain - 1).abs()).all()
+    close, plainly = ((miss <= NEAR + slack * error).all() for slack in (STANDARD_ERRORS, 0))
+    values |= {"ours": ours, "se": error, "plain": plain}
+    values["rule"] = (
+        "Qualified if at every setting the corrected slope is nearer the truth than that of least "
+        f"squares. Holds if it is also within {NEAR:.0%} of it, plus three standard errors."
+    )
+    verdict, plainer = grade(nearer and close, nearer), grade(nearer and plainly, nearer)
+    return Finding("recovery", verdict, values, plainer)
+
+
+def risk_curve_finding(table: pd.DataFrame) -> Finding:
+    rows = table.dropna(subset="closed_form")
+    miss = (rows.closed_form / rows.risk - 1).abs()
+    close, plainly = (miss <= NEAR + k * rows.risk_se / rows.risk for k in (STANDARD_ERRORS, 0))
+    values = {"n": rows.n, "close": close.sum(), "points": len(rows), "miss": miss}
+    values["rule"] = (
+        f"Holds if the curve is within {NEAR:.0%}, plus three standard errors, of every simulated "
+        "mean; qualified if of nine in ten."
+    )
+    verdict, plainer = (grade(each.all(), each.mean() >= 0.9) for each in (close, plainly))
+    return Finding("closed_form", verdict, values | {"median": miss.median()}, plainer)

@@ -13,7 +13,7 @@ from jsonschema import Draft202012Validator, validators
 from eivfit.provenance.files import ROOT
 
 Settings = dict[str, Any]  # free-form YAML, checked by a JSON Schema
-DESCRIPTION = ("title", "paper", "original", "caption", "columns")
+DESCRIPTION = ("title", "paper", "original", "caption", "alt", "columns")
 
 # JSON Schema takes 7.0 for an integer; seeds and `range` do not.
 _TYPES = Draft202012Validator.TYPE_CHECKER.redefine("integer", lambda _, value: type(value) is int)
@@ -34,6 +34,8 @@ class Figure:
     description: Settings  # for the pages
     settings: Settings
     inputs: list[str]
+    downloads: list[str]
+    compares_methods: bool
     batches: int
     tolerance: dict[str, float]
 
@@ -41,11 +43,27 @@ class Figure:
 @dataclass(frozen=True)
 class Config:
     seed: int
+    seeds: int  # how many the target `seeds` takes, counting up from `seed`
     size: str
     folder: Path
     figures: dict[str, Figure]  # in the order of the pages
     studies: dict[str, Settings]
+    estimators: dict[str, Settings]
+    downloads: dict[str, dict[str, str]]
     resources: dict[str, dict[str, int]]
+
+    @property
+    def offline(self) -> list[str]:
+        """The figures of the default run: those that download nothing."""
+        return [name for name, figure in self.figures.items() if not figure.downloads]
+
+    def repeats(self, name: str) -> dict[str, int]:
+        """A figure's folder under data/generated/ for each seed, with that seed."""
+        later = range(self.seed + 1, self.seed + self.seeds)
+        return {name: self.seed} | {f"{name}.seed{seed}": seed for seed in later}
+
+    def downloaded(self, table: str) -> Path:
+        return self.folder / f"data/generated/{self.downloads[table]['sha256']}/{table}.csv"
 
 
 def configure(invocation: Invocation) -> Config:
@@ -75,10 +93,17 @@ def configure(invocation: Invocation) -> Config:
             {key: entry[key] for key in DESCRIPTION if key in entry},
             settings,
             entry.get("inputs", []),
+            entry.get("downloads", []),
+            entry.get("compares_methods", False),
             run["batches"] or entry.get("batches", 1),
             run["tolerance"] | entry.get("tolerance", {}),
         )
-    return Config(run["seed"], size, Path(run["folder"]), figures, run["studies"], run["resources"])
+    estimators = {
+        name: {"label": f"{name} (yours)"} | ({"class": own} if isinstance(own, str) else own)
+        for name, own in run["estimators"].items()
+    }
+    same = {key: run[key] for key in ("seed", "seeds", "size", "studies", "downloads", "resources")}
+    return Config(folder=Path(run["folder"]), figures=figures, estimators=estimators, **same)
 
 
 def _read(file: str | Path) -> Settings:

@@ -9,19 +9,21 @@ from pathlib import Path
 from eivfit.provenance.files import PACKAGE
 
 
-def source_files(scripts: Iterable[Path], package: Path = PACKAGE) -> set[Path]:
-    """`scripts`, and each file of the package that they import or name, at any depth."""
+def source_files(
+    scripts: Iterable[Path], package: Path = PACKAGE, home: Path | None = None
+) -> set[Path]:
+    """`scripts`, and each file of the package, or under `home`, that they use at any depth."""
     pending, found = list(scripts), set()
     while pending:
         file = pending.pop()
         if file not in found and file.is_file() and file.parent != package / "provenance":
             found.add(file)
-            pending += _needs(file, package)
+            pending += _needs(file, package, home)
     return found
 
 
 @cache
-def _needs(file: Path, package: Path) -> list[Path]:
+def _needs(file: Path, package: Path, home: Path | None) -> list[Path]:
     """The templates that `file` names, and the modules that it imports."""
     content = file.read_bytes()
     needs = [asset for asset in _assets(package) if asset.name.encode() in content]
@@ -32,9 +34,12 @@ def _needs(file: Path, package: Path) -> list[Path]:
     # An attribute of a lazy package loads a module, and `getattr` could ask for any of them.
     dynamic = any(isinstance(node, ast.Name) and node.id == "getattr" for node in nodes)
     used = None if dynamic else {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-    for name in _imports(nodes, file, package):
+    for name in _imports(nodes, file, package.parent if package in file.parents else home):
+        root = package.parent if name.partition(".")[0] == package.name else home
+        if root is None:
+            continue
         for module in _behind(name, used, package):
-            place = package.parent
+            place = root
             for part in module.split("."):  # a module's parents run too
                 place /= part
                 needs += [place / "__init__.py", place.with_suffix(".py")]
@@ -52,10 +57,9 @@ def _running(tree: ast.AST) -> Iterator[ast.AST]:
             pending += ast.iter_child_nodes(node)
 
 
-def _imports(nodes: Iterable[ast.AST], file: Path, package: Path) -> list[str]:
-    """The full dotted path of each name that is imported from the package."""
-    inside = file.is_relative_to(package)
-    parent = ".".join(file.parent.relative_to(package.parent).parts) if inside else None
+def _imports(nodes: Iterable[ast.AST], file: Path, root: Path | None) -> list[str]:
+    """The full dotted path of each name that `file` imports, if it is itself found from `root`."""
+    parent = ".".join(file.parent.relative_to(root).parts) if root else None
     found = []
     for node in nodes:
         match node:
@@ -67,7 +71,7 @@ def _imports(nodes: Iterable[ast.AST], file: Path, package: Path) -> list[str]:
             case ast.Call(func=function, args=[ast.Constant(value=str(name)), *_]):
                 if ast.unparse(function).endswith("import_module"):
                     found.append(resolve_name(name, parent))
-    return [name for name in found if name.partition(".")[0] == package.name]
+    return found
 
 
 def _behind(name: str, used: set[str] | None, package: Path) -> Iterator[str]:
@@ -83,7 +87,8 @@ def _behind(name: str, used: set[str] | None, package: Path) -> Iterator[str]:
 @cache
 def _lazy_exports(module: str, package: Path) -> list[str]:
     stub = package.parent.joinpath(*module.split("."), "__init__.pyi")
-    return _imports(ast.parse(stub.read_bytes()).body, stub, package) if stub.is_file() else []
+    exports = ast.parse(stub.read_bytes()).body if stub.is_file() else []
+    return _imports(exports, stub, package.parent)
 
 
 @cache

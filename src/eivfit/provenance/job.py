@@ -27,9 +27,9 @@ class Job:
     batch: str = "0-of-1"
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """The committed tables that a figure lists as its `inputs`, by their stems."""
-        files = [Path(file) for name, file in self.recipe.files.items() if name.startswith("data/")]
-        return {file.stem: pd.read_csv(file) for file in files}
+        """The tables that a figure lists as its `inputs` and `downloads`, by their stems."""
+        files = {Path(name): file for name, file in self.recipe.files.items()}
+        return {name.stem: pd.read_csv(files[name]) for name in files if name.match("data/*.csv")}
 
 
 def run(script: Callable[[Job], None]) -> None:

@@ -3,6 +3,7 @@
 import io
 import os
 from functools import cached_property
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ from IPython.display import Image, Markdown, display
 from matplotlib.figure import Figure
 
 from eivfit.report.style import use_style
+
+OWN_COLOURS = ("#882255", "#999933", "#332288", "#44AA99")
 
 
 class Run:
@@ -35,10 +38,21 @@ class Run:
     def bounds(self) -> pd.DataFrame:
         return pd.read_parquet(self._job["bounds"])
 
+    @cached_property
+    def own(self) -> pd.DataFrame:
+        """Rows like those of `estimates`, for the reader's own estimators."""
+        files = [file for key, file in self._job.items() if key.startswith("own.")]
+        return pd.concat([self.estimates[:0], *map(pd.read_parquet, files)], ignore_index=True)
+
+    def own_styles(self, column: str = "method") -> dict[str, dict[str, Any]]:
+        """A line's style for each of those, by its name in that column, unlike any other's."""
+        looks = zip(self.own[column].unique(), cycle(OWN_COLOURS), cycle("*PX"))
+        return {name: {"label": name, "color": c, "marker": m, "ms": 5} for name, c, m in looks}
+
     @property
     def results(self) -> Path:
         """The folder of a study's results."""
-        return Path(self._job["checksums"]).parent
+        return Path(self._job["effects"]).parent
 
     def say(self, markdown: str) -> None:
         display(Markdown(markdown))

@@ -1,17 +1,19 @@
 """A run's figures and verdicts, and the pages that show them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import nbformat
 import pandas as pd
+import yaml
 
-from eivfit.papers.about import NOTATION, PAPERS
-from eivfit.papers.findings import Finding, Kind, Verdict
+from eivfit.papers.findings import Kind, Verdict
+from eivfit.provenance.files import ROOT
 from eivfit.report.pages import TEMPLATES, render
 from eivfit.report.site import text
+from eivfit.report.site.claims_table import Row, words_of
 
 TEMPLATES.filters |= {
     "typeset": text.typeset,
@@ -26,56 +28,34 @@ HEADINGS = {
     Kind.OBSERVATION: "Our observations",
     Kind.ESTIMATORS: "Results on eivfit's estimators",
 }
-STUDY_COLUMNS = {
-    "score": "held_out, or cross_replicate: from one measurement of X against another.",
-    "method": "The fit that is scored. The first is the study's own.",
-    "r2": "$R^2$ on the people held out.",
-    "r2_low, r2_high": "Its 95% interval.",
-    "gain": "How far the $R^2$ of the study's own fit exceeds this method's.",
-    "gain_low, gain_high": "Its 95% interval, paired.",
-    "verdict": "What that interval shows.",
+PAGES = {  # named in full, since a job's sources include the templates that its code names
+    "index.html": "site/index.html.j2",
+    "claims.html": "site/claims.html.j2",
+    "statements.html": "site/statements.html.j2",
+    "notation.html": "site/notation.html.j2",
+    "README.md": "site/gallery.md.j2",
 }
+WORDS = yaml.safe_load((ROOT / "workflow/papers.yaml").read_bytes())
 
 
 @dataclass(frozen=True)
-class Figure:
-    """As its file in workflow/experiments/ describes it."""
+class Statement:
+    """A numbered statement of a paper, with the rows that count for or against it."""
 
-    name: str
-    title: str
-    paper: str  # A, B or eivfit
-    caption: str
-    original: str = ""  # the paper's figure that it reproduces, if any
-    columns: Mapping[str, str] = field(default_factory=dict)  # of its CSV, with their meanings
-
-
-@dataclass(frozen=True, kw_only=True)
-class Row(Finding):
-    """A finding in the claims table."""
-
-    figure: str
-    number: int
+    label: str
+    rows: list[Row]
+    says: str
+    flaw: str = ""
 
 
 @dataclass(frozen=True)
 class Site:
-    size: str
-    figures: dict[str, Figure]
-    studies: Sequence[str]
     rows: list[Row]
-
-    @classmethod
-    def of_run(
-        cls,
-        claims: Path,
-        size: str,
-        figures: Mapping[str, Mapping[str, Any]],
-        studies: Sequence[str] = (),
-    ) -> Self:
-        """From claims.csv, and each figure's description."""
-        table = pd.read_csv(claims, dtype=str, keep_default_na=False)
-        rows = [Row(number=n, **row) for n, (_, row) in enumerate(table.iterrows(), start=1)]
-        return cls(size, {name: Figure(name, **figures[name]) for name in figures}, studies, rows)
+    seed: int
+    size: str
+    figures: Mapping[str, Mapping[str, Any]]  # as their files in workflow/experiments/ say
+    studies: Sequence[str] = ()
+    seeds: int = 1
 
     def by_kind(self) -> dict[Kind, dict[Verdict, list[Row]]]:
         """Every verdict under each kind that has rows: a count of no failures is a result too."""
@@ -85,30 +65,33 @@ class Site:
             if (rows := [row for row in self.rows if row.kind == kind])
         }
 
-    def rows_of(self, figure: Figure) -> list[Row]:
-        return [row for row in self.rows if row.figure == figure.name]
+    def statements(self) -> dict[str, Statement]:
+        """By their paper's letter and their label, such as "B Theorem 2"."""
+        found = {}
+        claimed = [row for row in self.rows if row.kind in (Kind.PAPER_A, Kind.PAPER_B)]
+        for letter, paper in WORDS["papers"].items():
+            for label, words in paper["statements"].items():
+                rows = [row for row in claimed if f"{letter} {label}" in row.statements.split("; ")]
+                texts = [words] if isinstance(words, str) else words
+                found[f"{letter} {label}"] = Statement(label, rows, *texts)
+        return found
 
-    def index_page(self, seed: int) -> str:
-        return self._render("site/index.html.j2", seed=seed)
-
-    def claims_page(self) -> str:
-        return self._render("site/claims.html.j2")
-
-    def notation_page(self) -> str:
-        return self._render("site/notation.html.j2", notation=NOTATION)
+    def write(self, files: Sequence[Path], **values: object) -> None:
+        """The claims' CSV file, or pages, by their names. A value `up` leads back to figures/."""
+        for file in files:
+            if file.suffix == ".csv":
+                pd.DataFrame(self.rows).to_csv(file, index=False)
+            else:
+                file.write_text(self.render(PAGES[file.name], **values), encoding="utf-8")
 
     def notebook_page(self, notebook: Path) -> str:
-        cells = nbformat.read(notebook, as_version=4).cells
-        name = notebook.stem
-        columns = STUDY_COLUMNS if name in self.studies else self.figures[name].columns
-        return self._render("site/notebook.html.j2", name=name, cells=cells, columns=columns)
+        cells, name = nbformat.read(notebook, as_version=4).cells, notebook.stem
+        columns = self.figures[name]["columns"] if name in self.figures else WORDS["study_columns"]
+        return self.render("site/notebook.html.j2", name=name, cells=cells, columns=columns)
 
-    def gallery(self) -> str:
-        return self._render("site/gallery.md.j2", notation=NOTATION)
-
-    def _render(self, template: str, **values: object) -> str:
-        shared = {"papers": PAPERS, "headings": HEADINGS, "by_verdict": by_verdict}
-        return render(template, site=self, **shared, **values)
+    def render(self, template: str, **values: object) -> str:
+        shared = {"headings": HEADINGS, "by_verdict": by_verdict, "words_of": words_of, "up": ""}
+        return render(template, site=self, statements=self.statements(), **WORDS | shared | values)
 
 
 def by_verdict(rows: Sequence[Row]) -> dict[Verdict, list[Row]]:

@@ -38,6 +38,7 @@ def for_github(text: str) -> str:
     """The same text as Markdown, with the delimiters in which GitHub leaves TeX alone."""
 
     def formula(tex: str, block: bool) -> str:
+        tex = tex.replace(r"\|", r"\Vert ")  # a table would take it for an escaped bar
         return f"\n\n```math\n{tex}\n```\n\n" if block else f"$`{tex}`$"
 
     return _convert(text, lambda words: re.sub(r"[\\`*_\[\]<>|]", r"\\\g<0>", words), formula)

@@ -9,12 +9,15 @@
 job = {}
 
 # %%
+import pandas as pd
+
 from eivfit.report.notebook import Run
 from eivfit.report.style import panels
 
 run = Run(job)
-table = run.estimates.groupby("n", as_index=False)["error"].mean().merge(run.bounds)
+table = pd.concat([run.bounds, run.own])
 figure, (axes,) = panels()
-axes.plot(table["n"], table[["error", "bound"]])
+for _, rows in table.groupby("method"):
+    axes.plot(rows["n"], rows[["error", "bound"]])
 run.save(figure, table)
-run.say(f"There are {len(table)} sizes.")
+run.say(f"There are {len(run.bounds)} sizes.")

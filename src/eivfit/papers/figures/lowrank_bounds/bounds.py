@@ -51,16 +51,15 @@ def evaluate(experiment: Experiment, estimates: pd.DataFrame) -> pd.DataFrame:
 
 
 def _checks(experiment: Experiment, sample: pd.Series) -> Checks:
-    if sample.tuning == "ordinary":
+    if sample.tuning == "none":
         yield from _propositions(experiment, sample)
-    if pd.isna(sample.alpha):
         return
     spectrum = experiment.truth_spectrum(sample.truth, (sample.covariates, sample.responses))
     scalars = {field.name: sample[field.name] for field in fields(LowRankProblem)[1:]}
     problem, q = LowRankProblem(spectrum, **scalars), ball_exponent(sample.truth, experiment.q)
-    if sample.tuning in ("ordinary", "recovery"):
+    if sample.tuning == "recovery":
         yield from _recovery(problem, q, sample)
-    if sample.tuning != "recovery":
+    else:
         yield from _iteration(problem, q, sample, experiment.small_tolerance)
 
 
@@ -88,9 +87,11 @@ def _iteration(
     steps = steps_bound(problem=problem)
     further = {"kappa": steps.terms["kappa"], "contraction": sample.contraction}
     further["tolerance"] = problem.tolerance / problem.convexity if steps.applies else np.nan
-    # A start that is already within δ cannot fail. Steps are whole, and T is not.
+    # Steps are whole, and T is not. A start that is already within δ cannot fail.
+    without = {term: np.ceil(rest) for term, rest in steps.without.items()}
+    steps = replace(steps, value=np.ceil(steps.value), without=without)
     ceiling = np.inf if sample.gap < sample.initial_gap else 0
-    yield bound_rows("steps", steps, sample.steps, rounding=1, ceiling=ceiling), further
+    yield bound_rows("steps", steps, sample.steps, ceiling=ceiling), further
     distance = theory.lowrank_distance_bound(problem, q=q, **run)
     ceiling = (2 * problem.radius) ** 2  # between any two feasible points
     rows = bound_rows(

@@ -82,27 +82,26 @@ class Experiment(LowRankModel[Case]):
         return model.draw_sample(case["corruption"], case["n"], shape, spectrum, rng)
 
     def estimate(self, case: Case, data: Data) -> pd.DataFrame:
-        """A row for each tuning: an ordinary penalty, and the least that each theorem allows."""
+        """A row for the propositions, which need no fit, and one for each theorem's tuning."""
         truth = data["theta"]
         gram, cross = self.corrected_moments(case["corruption"], data)
-        ordinary, radius = self.oracle_tuning(gram, cross, truth, self.radius_factor)
+        radius = float(self.radius_factor * np.linalg.norm(truth, "nuc"))
         covariance = autoregressive(len(gram), self.correlation)
         problem = LowRankProblem.from_moments(
             gram, cross, truth, radius=radius, covariance=covariance
         )
         sample = {key: value for key, value in asdict(problem).items() if np.isscalar(value)}
         sample |= {"covariates": truth.shape[0], "responses": truth.shape[1]}
+        rows: list[dict] = [sample | {"tuning": "none"}]
         if case["truth"] not in TRUTHS:
-            return pd.DataFrame([sample | {"tuning": "ordinary"}])
+            return pd.DataFrame(rows)
         smoothness = max(problem.smoothness, problem.greatest_eigenvalue)
         tunings = {  # λ, v, and δ as a share of the largest allowed
-            "ordinary": (ordinary, smoothness, self.gap_fraction),
             "recovery": (2 * problem.noise_level, smoothness, self.gap_fraction),
             "iteration": (4 * problem.noise_level, smoothness, self.gap_fraction),
             # These leave Theorem 2 the most room for a τ > 0.
             "positive tolerance": (4 * problem.deviation, problem.greatest_eigenvalue, 1.0),
         }
-        rows = []
         for tuning, (alpha, inverse_step, fraction) in tunings.items():
             theta = solve_low_rank(gram, cross, alpha, radius=radius, tol=1e-10).theta
             row = sample | {"tuning": tuning, "alpha": alpha, "inverse_step": inverse_step}

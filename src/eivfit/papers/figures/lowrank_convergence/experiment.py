@@ -99,6 +99,5 @@ class Experiment(LowRankModel[Case]):
         quartiles = {"_q1": 0.25, "_median": 0.5, "_q3": 0.75}
         columns = [errors.mean(), errors.sem().add_suffix("_se"), errors.max().add_suffix("_worst")]
         columns += [errors.quantile(level).add_suffix(name) for name, level in quartiles.items()]
-        return (
-            pd.concat(columns, axis=1).assign(indefinite=steps["indefinite"].mean()).reset_index()
-        )
+        table = pd.concat(columns, axis=1).assign(indefinite=steps["indefinite"].mean())
+        return table.reset_index().round(3)

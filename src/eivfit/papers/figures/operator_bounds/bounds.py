@@ -1,5 +1,6 @@
 """Each of paper A's bounds beside its left side, with its hypotheses checked."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
@@ -41,8 +42,9 @@ def evaluate(experiment: Experiment, estimates: pd.DataFrame) -> pd.DataFrame:
             for check in _sample_checks(problem, n, alpha, mu, experiment.delta, runs, rounding):
                 checks.append((where | {"n": n}, check))
             corollary = theory.excess_risk_bound(problem, n, alpha, mu, experiment.delta)
+            setting = where | {"n": n, "least_n": _least_n(problem, alpha, mu, experiment.delta)}
             sides += [
-                where | {"n": n, "statement": h.name, "left": h.left, "right": h.right}
+                setting | {"statement": h.name, "left": h.left, "right": h.right}
                 for h in corollary.hypotheses
             ]
         if name in ("gaussian", "paper"):
@@ -62,6 +64,15 @@ def evaluate(experiment: Experiment, estimates: pd.DataFrame) -> pd.DataFrame:
     leading = estimates.groupby(["design", "n"]).leading.median()
     tallies = tally(rows, SETTING).join(leading, on=["design", "n"]).assign(kind="bound")
     return pd.concat([tallies, pd.DataFrame(sides).assign(kind="hypothesis")], ignore_index=True)
+
+
+def _least_n(problem: OperatorProblem, alpha: float, mu: float, delta: float) -> float:
+    """The fewest rows that meet Corollary 2.7's hypotheses; over 10¹⁰⁰ if none do."""
+
+    def applies(exponent: int) -> bool:
+        return theory.excess_risk_bound(problem, 1.001**exponent, alpha, mu, delta).applies
+
+    return 1.001 ** bisect_left(range(231_000), True, key=applies)
 
 
 def _sample_checks(
@@ -90,6 +101,7 @@ def _sample_checks(
     # With a tiny penalty our constant is exact in the limit, and half the samples lie above it.
     slack = ridge.value / 100
     yield Check("Eq. (18)", ridge, runs.ridge_variance, rounding=slack, squared=True)
+    yield Check("Eq. (18), exactly", ridge, runs.ridge_variance, squared=True)
     for name, bound in theory.convex_region_bounds(*setting).items():
         yield Check("Lemma 3.1", bound, runs[f"region {name}"], name)
     for steps in range(1, STEPS + 1):

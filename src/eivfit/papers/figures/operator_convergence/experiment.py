@@ -58,6 +58,10 @@ class Experiment(PaperDesign):
             rate=("rate", "mean"), rate_se=("rate", "sem"), middle_rate=("middle_rate", "mean")
         )
         table = curves[["mu", "step"]].assign(distance=10 ** curves["mean"], log_se=curves["sem"])
+        # Every fifth step draws the same line; keep too each run's last, and its first within 1e-6.
+        last = table.step == table.groupby("mu").step.transform("max")
+        crossing = (table.distance < 1e-6) & (table.distance.shift() >= 1e-6)
+        table = table[(table.step <= 15) | (table.step % 5 == 0) | last | crossing]
         return table.join(rates, on="mu").reset_index(drop=True)
 
 

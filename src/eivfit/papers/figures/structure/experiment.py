@@ -11,6 +11,7 @@ from eivfit.estimators.lasso import CorrectedLassoCV
 from eivfit.estimators.low_rank import CorrectedLowRankCV
 from eivfit.papers.contract import BaseExperiment, Data
 from eivfit.papers.figures.structure.peers import fit_peers
+from eivfit.papers.own import OwnEstimator
 from eivfit.papers.simulate.structures import Design, relative_error
 
 # Each kind's true coefficients and residuals, and the structure that should get the most weight.
@@ -58,13 +59,19 @@ class Experiment(BaseExperiment[Case]):
         fits |= fit_peers(Z, Y, noise)
         table = pd.DataFrame(list(fits), columns=FIT)
         table["error"] = [relative_error(coef, data) for coef in fits.values()]
-        table["lag"] = np.log(table.error / table.error[0])
         weights = ensemble.weights_ | {"truth": ensemble.weights_[KINDS[case["truth"]][2]]}
         return table.join(pd.DataFrame([weights]).add_prefix("weight_"))
 
+    def estimate_own(self, case: Case, data: Data, own: OwnEstimator) -> pd.DataFrame:
+        error = own.relative_error(data, data["noise"] * np.eye(self.covariates))
+        corrected = "noise_cov" in own.template.get_params()
+        return pd.DataFrame([{"method": own.label, "corrected": corrected, "error": error}])
+
     def summarise(self, estimates: pd.DataFrame) -> pd.DataFrame:
         """Means over the draws. `lag` is the log ratio of an error to the ensemble's."""
-        grouped = estimates.drop(columns="replicate").groupby(["truth", *FIT])
+        draws = estimates.set_index(["truth", "replicate"])
+        ensemble = draws.error[draws.method == "CorrectedEnsembleCV"].reindex(draws.index)
+        grouped = draws.assign(lag=np.log(draws.error / ensemble)).groupby(["truth", *FIT])
         errors = grouped[["error", "lag"]].sem().add_suffix("_se")
         columns = ["error", "lag", *estimates.filter(like="weight_")]
         return grouped[columns].mean().join(errors).reset_index()

@@ -23,6 +23,7 @@ from eivfit.papers.contract import BaseExperiment, Data
 from eivfit.papers.figures.tractometry.effects import twin_effects
 from eivfit.papers.figures.tractometry.table import age_features, hemispheres, profiles
 from eivfit.papers.imputation import impute_iteratively, impute_means
+from eivfit.papers.own import OwnEstimator
 from eivfit.papers.simulate.corruptions import noise_ratio
 
 # What each comparison's `gain` in R² is measured from. Its `change` is from the untouched data.
@@ -80,9 +81,22 @@ class Experiment(BaseExperiment[Case]):
         }
         return tasks[case["task"]](data)
 
+    def estimate_own(self, case: Case, data: Data, own: OwnEstimator) -> pd.DataFrame:
+        if case["task"] != "split":
+            return pd.DataFrame()
+        clean, rows = data["X"][data["test"]], []
+        for part, level, Z, Y, variances in self._training_sets(data):
+            noise_cov = None if variances is None else np.diag(variances)
+            scores = _scores(data, own.predict(Z, impute_means(Y), noise_cov, clean))
+            rows.append({"part": part, "level": level, "method": own.label} | scores)
+        return pd.DataFrame(rows)
+
     def summarise(self, estimates: pd.DataFrame) -> pd.DataFrame:
         """The splits reduced to means, with `wins`, the share in which the gain is positive."""
-        splits = estimates[estimates["task"] == "split"]
+        splits, draw = estimates[estimates["task"] == "split"], ["part", "level", "replicate"]
+        for name, baseline in {"gain": splits.part.map(BASELINES), "change": "untouched"}.items():
+            before = splits.assign(r2=splits.r2.where(splits.method == baseline)).groupby(draw).r2
+            splits = splits.assign(**{name: splits.r2 - before.transform("first")})
         grouped = splits.assign(wins=splits["gain"] > 0).groupby(["part", "level", "method"])
         scores = (
             grouped[[*SCORES, "wins", "unbounded"]]
@@ -93,54 +107,42 @@ class Experiment(BaseExperiment[Case]):
         return pd.concat([scores.reset_index(), others], ignore_index=True)
 
     def _score_split(self, data: Data) -> pd.DataFrame:
-        """Held-out scores on untouched rows, each response in its training standard deviations."""
+        X, age, responses = data["X"], data["age"][:, None], _standardised(data)
         train, test = data["train"], data["test"]
-        X, age = data["X"], data["age"][:, None]
-        Y = StandardScaler().fit(data["Y"][train]).transform(data["Y"])
 
-        def scores(predicted: Array) -> Scores:
-            return {
-                "r2": 1 - np.sum((Y[test] - predicted) ** 2) / np.sum(Y[test] ** 2),
-                "slope": np.sum(Y[test] * predicted) / np.sum(predicted**2),
+        def low_rank(Z: Array, Y: Array, variances: Array | None = None) -> Scores:
+            fitted = CorrectedLowRankCV(noise_cov=variances).fit(Z, Y)
+            return _scores(data, fitted.predict_clean(X[test])) | {"rank": fitted.rank_}
+
+        untouched, rows = low_rank(X[train], responses[train]), []
+        for part, level, Z, Y, variances in self._training_sets(data):
+            ensemble = CorrectedEnsembleCV(noise_cov=variances).fit(Z, Y)
+            methods = {
+                "untouched": untouched,
+                "corrected": low_rank(Z, Y, variances),
+                "ensemble": _scores(data, ensemble.predict_clean(X[test])),
             }
-
-        def low_rank(Z: Array, responses: Array, variances: Array | None = None) -> Scores:
-            fitted = CorrectedLowRankCV(noise_cov=variances).fit(Z, responses)
-            return scores(fitted.predict_clean(X[test])) | {"rank": fitted.rank_}
-
-        def corrected(
-            Z: Array, responses: Array, variances: Array | None = None
-        ) -> dict[str, Scores]:
-            ensemble = CorrectedEnsembleCV(noise_cov=variances).fit(Z, responses)
-            return {
-                "corrected": low_rank(Z, responses, variances),
-                "ensemble": scores(ensemble.predict_clean(X[test])),
-            }
-
-        def comparisons() -> Iterator[tuple[str, float, dict[str, Scores]]]:
-            for reliability, Z, variances in self._noisy(data):
-                uncorrected = {"uncorrected": low_rank(Z, Y[train])}
-                yield "noise", reliability, corrected(Z, Y[train], variances) | uncorrected
-            for rate in self.missing_rates:
-                Z = np.where(data["lots"] < rate, np.nan, X[train])
-                fills = {"mean imputation": impute_means(Z), "imputer": impute_iteratively(Z)}
-                filled = {name: low_rank(rows, Y[train]) for name, rows in fills.items()}
-                yield "removed", rate, corrected(Z, Y[train]) | filled
-            everyone = np.concatenate([train, np.flatnonzero(~data["complete"])])
-            others = {
-                "mean imputation": low_rank(impute_means(X[everyone]), impute_means(Y[everyone])),
-                "age alone": scores(RidgeCV().fit(age[train], Y[train]).predict(age[test])),
-            }
-            yield "natural", 0, corrected(X[everyone], Y[everyone]) | others
-
-        untouched, rows = low_rank(X[train], Y[train]), []
-        for part, level, methods in comparisons():
-            methods["untouched"] = untouched
-            baseline = methods[BASELINES[part]]["r2"]
-            for method, row in methods.items():
-                paired = {"gain": row["r2"] - baseline, "change": row["r2"] - untouched["r2"]}
-                rows.append({"part": part, "level": level, "method": method} | row | paired)
+            if part == "noise":
+                methods["uncorrected"] = low_rank(Z, Y)
+            else:
+                methods["mean imputation"] = low_rank(impute_means(Z), impute_means(Y))
+            if part == "removed":
+                methods["imputer"] = low_rank(impute_iteratively(Z), Y)
+            if part == "natural":
+                by_age = RidgeCV().fit(age[train], responses[train])
+                methods["age alone"] = _scores(data, by_age.predict(age[test]))
+            rows += [{"part": part, "level": level, "method": m} | methods[m] for m in methods]
         return pd.DataFrame([*rows, *self._recovery(data)])
+
+    def _training_sets(self, data: Data) -> Iterator[tuple[str, float, Array, Array, Array | None]]:
+        """Each comparison's part and level, its rows of X and Y, and its noise's variances."""
+        X, Y, train = data["X"], _standardised(data), data["train"]
+        for reliability, Z, variances in self._noisy(data):
+            yield "noise", reliability, Z, Y[train], variances
+        for rate in self.missing_rates:
+            yield "removed", rate, np.where(data["lots"] < rate, np.nan, X[train]), Y[train], None
+        everyone = np.concatenate([train, np.flatnonzero(~data["complete"])])
+        yield "natural", 0, X[everyone], Y[everyone], None
 
     def _noisy(self, data: Data) -> Iterator[tuple[float, Array, Array]]:
         """Each reliability, the training rows with that much noise, and the noise's variances."""
@@ -199,3 +201,16 @@ class Experiment(BaseExperiment[Case]):
                 people = {"age": age, "predicted": predicted, "complete": complete.astype(float)}
                 tables.append(pd.DataFrame(people).assign(part="age", method=method, target=target))
         return pd.concat(tables)
+
+
+def _standardised(data: Data) -> Array:
+    """Each response from its training mean, in training standard deviations."""
+    return StandardScaler().fit(data["Y"][data["train"]]).transform(data["Y"])
+
+
+def _scores(data: Data, predicted: Array) -> Scores:
+    Y = _standardised(data)[data["test"]]
+    return {
+        "r2": 1 - np.sum((Y - predicted) ** 2) / np.sum(Y**2),
+        "slope": np.sum(Y * predicted) / np.sum(predicted**2),
+    }

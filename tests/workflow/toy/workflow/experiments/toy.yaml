@@ -2,7 +2,10 @@ title: A mean
 paper: eivfit
 order: 10
 caption: The error of a mean of $n$ draws <falls> as *n* grows.
+alt: A line of errors falls along a line of their expectations.
+compares_methods: true
 columns:
+  method: The mean, or an estimator of your own.
   n: The number of draws.
   error: The mean of $\bar x^2$.
   bound: Its expectation.

@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from typing import TypedDict
 
+import numpy as np
 import pandas as pd
 
 from eivfit.papers.contract import BaseExperiment
@@ -26,4 +27,12 @@ class Experiment(BaseExperiment[Case]):
         return {"x": self.scale * rng.normal(size=case["n"])}
 
     def estimate(self, case, data):
-        return pd.DataFrame({"error": [data["x"].mean() ** 2]})
+        return pd.DataFrame({"method": ["mean"], "error": [data["x"].mean() ** 2]})
+
+    def estimate_own(self, case, data, own):
+        ones = np.ones((case["n"], 1))
+        guess = own.predict(ones, data["x"][:, None], None, ones[:1]).item()
+        return pd.DataFrame({"method": [own.label], "error": [guess**2]})
+
+    def summarise(self, estimates):
+        return estimates.groupby(["method", "n"], as_index=False)["error"].mean()

@@ -139,7 +139,9 @@ def test_null_studies_are_seldom_declared(permuted, rng, kind):
         declared.append([np.nanmin(test.familywise), np.nanmin(test.by_cluster), test.overall])
     # The level is 5%, and 8% is two and a half standard errors more. With twice the spread among
     # the patients it is about 10%, as docs/inference.md says; plain permutation has over 80%.
-    assert (np.mean(np.array(declared) <= 0.05, axis=0) <= (0.14 if kind == "uneven" else 0.08)).all()
+    assert (
+        np.mean(np.array(declared) <= 0.05, axis=0) <= (0.14 if kind == "uneven" else 0.08)
+    ).all()
 
 
 def components(X, Y):

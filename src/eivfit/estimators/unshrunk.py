@@ -60,7 +60,7 @@ class Unshrunk:
 
     @property
     def pvalues_(self) -> Array:
-        check_is_fitted(self)  # type: ignore[arg-type]
+        check_is_fitted(self)
         return self._shaped(self._solution.effects.pvalues[0])
 
     def conf_int(self, level: float = LEVEL) -> tuple[Array, Array]:
@@ -68,7 +68,7 @@ class Unshrunk:
 
         They need not be symmetric, and are infinite where an effect is not identified.
         """
-        check_is_fitted(self)  # type: ignore[arg-type]
+        check_is_fitted(self)
         lower, upper = self._solution.effects.interval(level)
         return self._shaped(lower[0]), self._shaped(upper[0])
 

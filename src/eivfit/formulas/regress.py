@@ -81,14 +81,13 @@ def regress(
         else pd.DataFrame({name: data[name] for name in getattr(data, "columns", data)})
     )
     check_names(model.names, frame.columns, "the formula")
+    weights = _by_row(weights, "weights", frame)
+    used = slice(None) if weights is None or weights.all() else weights > 0
+    scale, groups = _by_row(noise_scale, "noise_scale", frame), _by_row(groups, "groups", frame)
     scale, groups, weights = (
-        _by_row(own, name, frame)
-        for own, name in [(noise_scale, "noise_scale"), (groups, "groups"), (weights, "weights")]
+        None if own is None else own[used] for own in (scale, groups, weights)
     )
-    if weights is not None and not weights.all():
-        frame, scale, groups, weights = (
-            None if own is None else own[weights > 0] for own in (frame, scale, groups, weights)
-        )
+    frame = frame[used]
     y, response, event = _response(model, frame)
     y = link.responses(y, [response]) if link else y
 
@@ -106,15 +105,8 @@ def regress(
         ],
         multipliers([column.multiplier if column.symbols else None for column in coding.columns]),
     )
-    names = [*noisy, *(column.name for column in exact)]
     errors = _error_model(
-        reliability,
-        noise_cov,
-        x,
-        names,
-        len(noisy),
-        response,
-        np.ones(len(x)) if scale is None else scale,
+        reliability, noise_cov, x, noisy, response, np.ones(len(x)) if scale is None else scale
     )
     offset = model.offset.values(frame) if model.offset else None
     if offset is not None and link is None:
@@ -147,7 +139,7 @@ def _by_row(given: Any, name: str, frame: pd.DataFrame) -> Array | None:
             f"{name} must be a column's name, or have a value for each of {len(frame)} rows."
         )
     if (lacking := np.asarray(pd.isna(given))).any():
-        raise ValueError(f"{name} has no value in row {frame.index[lacking.argmax()]}.")
+        raise ValueError(f"{name} has no value in row {frame.index[int(lacking.argmax())]}.")
     if name == "groups":
         return pd.factorize(pd.Series(given), sort=True)[0]
     if not (np.isfinite(values := np.asarray(given, float)) & (values >= 0)).all():
@@ -201,56 +193,50 @@ def _noisy(model: Formula, frame: pd.DataFrame, reliability: Any, noise_cov: Any
 
 
 def _error_model(
-    reliability: Any,
-    noise_cov: Any,
-    x: Array,
-    names: list[str],
-    noisy: int,
-    response: str,
-    scale: Array,
+    reliability: Any, noise_cov: Any, x: Array, noisy: list[str], response: str, scale: Array
 ) -> ErrorModel:
-    """Over all the variables, of which the first are `noisy`."""
-    own, two_valued, y_reliability = pd.Index(names[:noisy]), has_two_levels(x[:, :noisy]), None
-    known: tuple = ()
-    shares, padding = None, (0, len(names) - noisy)
-    if reliability is not None:
-        given = pd.Series(reliability, dtype=float)
-        shares = stated_noise(
-            None, given.reindex([*own, response]).fillna(1), None, (noisy + 1, 1), [*own, response]
-        ).reliability
-        assert shares is not None
-        shares, y_reliability = (
-            np.pad(np.where(two_valued, 1, shares[:-1]), padding, constant_values=1),
-            shares[-1:],
-        )
-    if isinstance(noise_cov, ReplicateNoise) and noisy:
-        rescans = noise_cov.matched(
-            (noisy, 1), own, None if noise_cov.y_names is None else [response]
-        )
-        StatedNoise(replicates=rescans).exact_in(two_valued)
-        known = (
-            Rescans.of(
-                rescans.take(np.pad(np.arange(noisy), padding)),
-                scale,
-                np.pad(np.ones(noisy), padding),
-            ),
-        )
-    elif noise_cov is not None and noisy:
-        given = (
-            noise_cov if isinstance(noise_cov, pd.DataFrame) else pd.Series(noise_cov, dtype=float)
-        )
-        for axis in range(given.ndim):
-            given = given.reindex(own, axis=axis, fill_value=0)
-        stated = stated_noise(given, None, None, (noisy, 1), own).exact_in(two_valued)
-        stated.check_size(
-            np.nanvar(x[:, :noisy], axis=0),
-            np.zeros(0),
-            np.sum(~np.isnan(x[:, :noisy]), axis=0),
-            scale.mean(),
-            own,
-        )
-        assert stated.covariance is not None
-        known = (Error(scale, stated.covariance.padded(len(names))),)
-    if shares is not None and known and ((shares < 1) & (known[0].variances > 0)).any():
+    """Over the variables `x`, of which the first are `noisy`."""
+    measured, width = x[:, : len(noisy)], x.shape[1]
+    known = (
+        (_known(noise_cov, measured, noisy, response, scale, width),)
+        if noisy and noise_cov is not None
+        else ()
+    )
+    if reliability is None:
+        return ErrorModel(scale, known)
+    names = [*noisy, response]
+    given = np.array([reliability.get(name, 1) for name in names])
+    stated = stated_noise(None, given, None, (len(names), 1), names)
+    assert stated.reliability is not None
+    shares = np.ones(width)
+    shares[: len(noisy)] = np.where(has_two_levels(measured), 1, stated.reliability[:-1])
+    if any(((shares < 1) & (error.variances > 0)).any() for error in known):
         raise ValueError("Give a variable's error as reliability or as noise_cov, not both.")
-    return ErrorModel(scale, known, shares, y_reliability)
+    return ErrorModel(scale, known, shares, stated.reliability[-1:])
+
+
+def _known(
+    noise_cov: Any, x: Array, names: list[str], response: str, scale: Array, width: int
+) -> Error:
+    """The error of the noisy variables `x`, followed by none for the rest of the `width`."""
+    if isinstance(noise_cov, ReplicateNoise):
+        own = {name: j for j, name in enumerate(np.ravel(noise_cov.x_names))}
+        rescans = noise_cov.take(
+            np.array([own.get(name, 0) for name in names] + [0] * (width - len(names)))
+        )
+        rescans = rescans.matched((width, 1), None, [response])
+        measured = np.pad([name in own for name in names], (0, width - len(names)))
+        StatedNoise(replicates=rescans).exact_in(
+            measured & np.pad(has_two_levels(x), (0, width - len(names)))
+        )
+        return Rescans.of(rescans, scale, 1.0 * measured)
+    if isinstance(noise_cov, pd.DataFrame):
+        given = noise_cov.reindex(index=names, columns=names, fill_value=0).to_numpy()
+    else:
+        given = np.array([noise_cov.get(name, 0) for name in names])
+    stated = stated_noise(given, None, None, (len(names), 1), names).exact_in(has_two_levels(x))
+    stated.check_size(
+        np.nanvar(x, axis=0), np.zeros(0), np.sum(~np.isnan(x), axis=0), scale.mean(), names
+    )
+    assert stated.covariance is not None
+    return Error(scale, stated.covariance.padded(width))

@@ -90,14 +90,14 @@ class Formula:
         if not all(side is None or isinstance(side, formulaic.SimpleFormula) for side in sides):
             raise ValueError(f"the formula {text!r} has parts, as with |; give clusters as groups")
         terms, offsets = [], []
-        for term in map(Term.of, sides[1]):
+        for term in map(Term.of, getattr(parsed, "rhs", parsed)):
             match term.trees:
                 case [ast.Call(ast.Name("offset"), [_], [])]:
                     inner = Factor(f"I{term.label.removeprefix('offset')}", eval_method="python")
                     offsets.append(Term.of(Parsed([inner])))
                 case _:
                     terms.append(term)
-        response = None if sides[0] is None else cls(tuple(map(Term.of, sides[0])))
+        response = None if sides[0] is None else cls(tuple(map(Term.of, parsed.lhs)))
         formula = cls(tuple(terms), response, cls(tuple(offsets)) if offsets else None)
         formula.names  # noqa: B018  (refuses what is not allowed)
         return formula
@@ -164,7 +164,7 @@ class Coding:
             )
             for index in self._spec.term_indices[term.parsed][spare:]:
                 if not np.isfinite(values[index]).all():
-                    row = frame.index[np.argmin(np.isfinite(values[index]))]
+                    row = frame.index[int(np.argmin(np.isfinite(values[index])))]
                     raise ValueError(f"the term {term.label} is not a finite number in row {row}")
                 own = np.where(gaps, np.nan, values[index])
                 columns.append(Column(self._spec.column_names[index], term, symbols, own))

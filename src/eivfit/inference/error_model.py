@@ -99,9 +99,7 @@ class ErrorModel:
 
 def measured_variances(table: Array, design: Design, added: Error | None, of_y: bool) -> Array:
     """After what `design` absorbs, and less the error that was `added` to make pseudo-values."""
-    variances = design.variances(table)
-    if added is not None:
-        variances -= (
-            (added.y_variances if of_y else added.variances) * len(table) / max(design.df, 1)
-        )  # type: ignore[operator]
-    return np.maximum(variances, 0)
+    more = None if added is None else added.y_variances if of_y else added.variances
+    if more is None:
+        return design.variances(table)
+    return np.maximum(design.variances(table) - more * len(table) / max(design.df, 1), 0)

@@ -96,7 +96,7 @@ class Reliability(Error):
         """A row for each variable. A correlation ρ from m people has the standard error
         (1 − ρ²)/√(m − 3), so the error's variance has (1 + ρ)/√(m − 3) of itself (Fisher, 1921).
         """
-        if self.people is None:
+        if self.people is None or not self.variances.any():
             return None
         root, same = np.sqrt(self.people - 3), _same(variables)
         first = same.argmax(axis=1) == np.arange(variables.shape[1])

@@ -67,6 +67,10 @@ class _Side:
         self.missing, self.original = np.isnan(table), table
         self.sd, self.mean = np.sqrt(moments.variances), moments.mean
         self.lacking = design.weights @ self.missing / design.weights.sum()
+        if (incomplete := np.flatnonzero(self.lacking)).size and design.df < design.n_rows - 1:
+            # EM would leave its own tolerance in a column that the confounds explain.
+            left = design.variances(table[:, incomplete])
+            self.sd[incomplete] *= left > NO_INFORMATION**2 * moments.variances[incomplete]
         self.values = ratio(moments(table), self.sd)
         self.added = np.zeros(table.shape if self.lacking.any() else (1, table.shape[1]))  # δ
         self.variances = np.zeros(table.shape[1])  # Ω's diagonal

@@ -19,7 +19,7 @@ REASONS = (
     "too few rows have it together with the response",
     "too little of its variance is its own once the rest of the model and the error are taken away",
 )
-CONSTANT, TOO_FEW = 2, 4
+WITHOUT_ROOT, CONSTANT, TOO_FEW = (0, 1), 2, 4
 
 
 def reasons(fit: Fit, bounded: Array) -> Array:

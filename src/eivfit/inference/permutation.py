@@ -119,7 +119,9 @@ class _Null:
             products = self._rearranged(slice(50), some[0]).T @ self.fixed[:, some[1]]
             spread = np.vdot(products, products) / max(np.count_nonzero(products), 1)
             self.df = float(np.clip(1 / max(spread, 1e-30) - 1, 1, self.df))
-        self.least = self.correlation(np.array(clustering.threshold)) if clustering else np.inf
+        self.least = (
+            self.correlation(np.array(clustering.threshold)) if clustering else np.array(np.inf)
+        )
         parts = list(blocks(count, max(self.moved.size // 4, 4096 * self.moved.shape[1])))
         found = list(progress(in_threads(self._of, parts), "Permuting", len(parts)))
         self.largest, self.heaviest = np.hstack(found)
@@ -154,7 +156,8 @@ class _Null:
     def _of(self, permutations: slice) -> Array:
         """Allowing for skewness only lessens a correlation, so few need it worked out."""
         stacked, width = self._rearranged(permutations).T, self.moved.shape[1]
-        largest, above = np.zeros(len(stacked) // width), []
+        largest = np.zeros(len(stacked) // width)
+        above: list[Array] = []
         for columns in blocks(self.fixed.shape[1], len(stacked), least=256):
             product = (stacked @ self.fixed[:, columns]).reshape(len(largest), -1)
             sizes, each = np.abs(product), np.arange(len(largest))

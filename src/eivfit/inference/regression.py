@@ -61,7 +61,7 @@ class Regression:
     def variances(self, design: Design, of_y: bool = False) -> Array:
         """Of the measured variables, or the responses, after what `design` absorbs."""
         return measured_variances(
-            self.y if of_y else self.x, design, self.gaps and self.gaps.error, of_y
+            self.y if of_y else self.x, design, self.gaps.error if self.gaps else None, of_y
         )
 
     def fit(

@@ -48,5 +48,7 @@ def _scaled(
         for side, limit in ((-1, lower), (1, upper)):
             root = np.sqrt((1 - left) * estimate**2 + left * (limit - estimate) ** 2)
             moved = np.where(left > 0, (estimate + side * root) / left, side * np.inf)
+            near = (estimate**2 - (limit - estimate) ** 2) / (estimate - side * root)
+            moved = np.where(side * limit < 0, near, moved)  # the same root, even if left ≤ 0
             found.append(moved * scale)
     return found

@@ -27,8 +27,7 @@ class Solution:
     predictive: Array  # the slopes for rows as noisy as these
     x_mean: Array
     x_covariance: Array
-    centre: Array  # the linear predictor at `x_mean`
-    predictive_centre: Array
+    centres: Array  # the linear predictor at `x_mean`, for `slopes` and for `predictive`
     messages: tuple[str, ...]
 
     @classmethod
@@ -52,8 +51,7 @@ class Solution:
                 slopes,
                 x_mean,
                 np.zeros((0, 0)),
-                y_mean,
-                y_mean,
+                np.array([y_mean] * 2),
                 (obstacle,),
             )
 
@@ -66,16 +64,23 @@ class Solution:
             slopes = fit.coefficients[0], fit.uncorrected[0], fit.predictive[0]
             return fit.effects, fit.gram, *slopes, *centres, found
 
-        effects, grams, *rest = zip(*regression.map(kept, ModelMatrix.joint(width)), strict=True)
-        *slopes, centre, predictive_centre, found = (np.concatenate(parts, -1) for parts in rest)
+        parts, grams, *rest = zip(*regression.map(kept, ModelMatrix.joint(width)), strict=True)
+        slopes, uncorrected, predictive, *centres, found = (np.concatenate(own, -1) for own in rest)
         told = messages(found, "joint", names, y_names)
         return cls(
-            Effects.joined(effects), *slopes, x_mean, grams[0], centre, predictive_centre, told
-        )  # type: ignore[call-arg]
+            Effects.joined(parts),
+            slopes,
+            uncorrected,
+            predictive,
+            x_mean,
+            grams[0],
+            np.array(centres),
+            told,
+        )
 
     @property
     def intercept(self) -> Array:
-        return self.centre - self.x_mean @ self.slopes
+        return self.centres[0] - self.x_mean @ self.slopes
 
     def predict(self, x: Array) -> Array:
         """The linear predictor of measured rows, with conditional means for what they lack."""
@@ -85,4 +90,4 @@ class Solution:
             correlations = self.x_covariance / np.outer(sizes, sizes)
             precision = np.linalg.inv(correlations + 1e-8 * np.eye(len(sizes)))
             centred = conditional_means(centred / sizes, precision) * sizes
-        return np.nan_to_num(centred) @ self.predictive + self.predictive_centre
+        return np.nan_to_num(centred) @ self.predictive + self.centres[1]

@@ -59,7 +59,7 @@ def choose_side(
     taken = [
         {
             source.id_column,
-            source.scan_column,
+            None if source.scan_column in patterns else source.scan_column,
             *_picked(source.table, [*selection.exclude, *adjusting]),
         }
         for source in sources

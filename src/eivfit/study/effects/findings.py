@@ -62,9 +62,9 @@ class Findings:
         return pd.concat([self.table_of(e) for e in self.written], ignore_index=True)
 
     def table_of(self, estimates: Estimates) -> pd.DataFrame:
-        return estimates.table(
-            np.sort(estimates.strongest_cells(MOST_ROWS)), self.y_names, self.x_sd
-        )
+        endless = np.flatnonzero(np.isinf(estimates["lower"]) & np.isnan(estimates["p"]))
+        cells = np.union1d(estimates.strongest_cells(MOST_ROWS), endless[:MOST_ROWS])
+        return estimates.table(cells, self.y_names, self.x_sd)
 
     def tests(self) -> pd.DataFrame:
         """The rows of tests.csv."""
@@ -82,7 +82,8 @@ def find_effects(
     seed: int,
 ) -> Findings:
     seed, models = named_seed(seed, "permutations"), questions[0].models
-    marginal, joint, obstacle, components = [], [], None, None
+    marginal: list[Estimates] = []
+    joint, obstacle, components = [], None, None
     for question in questions:
         regression = question.regression
         y = standardised(regression.y, regression.design)

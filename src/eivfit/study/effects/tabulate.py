@@ -9,7 +9,7 @@ import pandas as pd
 from eivfit.arrays import Array, has_two_levels
 from eivfit.inference.effects import false_discovery_rates
 from eivfit.inference.fit import Fit
-from eivfit.inference.obstacles import CONSTANT, TOO_FEW, messages, reasons
+from eivfit.inference.obstacles import CONSTANT, TOO_FEW, WITHOUT_ROOT, messages, reasons
 from eivfit.inference.regression import Regression
 from eivfit.io.messages import examples, progress
 from eivfit.study.effects.estimates import SIZES, Estimates
@@ -87,10 +87,11 @@ class Tabulation:
                 )
         for name, values in found.items():
             self.values[name][cells] = values if tested.all() else np.where(tested, values, np.nan)
-        self.reasons[cells], self.varying[responses] = (
-            reasons(fit, effects.bounded | ~fit.varies),
-            fit.varies,
-        )
+        self.reasons[cells] = why = reasons(fit, effects.bounded | ~fit.varies)
+        self.varying[responses] = fit.varies
+        if (endless := np.isin(why, WITHOUT_ROOT)).any():  # these keep a row, and an open interval
+            for name, limit in (("lower", -np.inf), ("upper", np.inf)):
+                self.values[name][cells] = np.where(endless, limit, self.values[name][cells])
         if self.weights.size and not self.weights[rows[0, 0]].any():
             self.weights[rows[..., None], fit.rows] = fit.weights / np.maximum(
                 np.linalg.norm(fit.weights, axis=2, keepdims=True), 1e-150

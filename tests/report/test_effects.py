@@ -70,7 +70,7 @@ def test_a_joint_effect_that_depends_on_the_errors_correlation_is_no_finding(fit
     false = of_kind(study, "joint").iloc[1]
     assert false.upper < 0 < false.upper_correlated  # these errors are correlated
     assert "With the other covariates held fixed, higher x0 goes with higher y0." in study.headlines
-    assert "For 1 other effect, the answer depends on how the errors correlate" in text_of(study)
+    assert "For 1 effect not found, the answer depends on how the errors" in text_of(study)
 
 
 def test_q_is_that_of_benjamini_and_hochberg_within_each_kind(fit, rng):

@@ -45,8 +45,8 @@ def tally(estimates: Estimates) -> str:
         clusters = count(len(found_clusters(estimates)), "cluster")
         sentences.insert(0, f"Found by their mass, at a family-wise 5%: {clusters}.")
     if estimates.n_dependent:
-        others = count(estimates.n_dependent, "other effect")
-        sentences.append(f"For {others}, the answer depends on how the errors correlate.")
+        unsure = count(estimates.n_dependent, "effect") + " not found"
+        sentences.append(f"For {unsure}, the answer depends on how the errors correlate.")
     return " ".join(sentences)
 
 

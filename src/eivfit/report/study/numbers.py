@@ -13,7 +13,7 @@ def number(value: float, resolution: float | None = None) -> str:
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
     if math.isnan(value):
-        return "none"
+        return "undefined"
     last = _magnitude(value) - 2
     if resolution and math.isfinite(resolution):
         last = _magnitude(resolution) - 1

@@ -30,6 +30,17 @@ def test_without_error_the_ratios_are_those_of_maximum_likelihood(
     assert effect(study, kind=kind).rate_ratio == pytest.approx(np.exp(peer.params["x"]))
 
 
+@pytest.mark.parametrize(("family", "y"), [("logistic", "y"), ("poisson", "count")])
+def test_sites_may_be_the_clusters_too(fit, effect, table, family, y):
+    table["site"] = np.arange(400) % 8
+    these, new = (
+        effect(fit(table, y=y, family=family, sites="site", groups=groups))
+        for groups in (None, "site")
+    )
+    assert new.estimate == pytest.approx(these.estimate)
+    assert new.df <= 7 and 0.5 < new.stderr / these.stderr < 2
+
+
 def test_the_default_is_the_difference_in_risk(fit, effect, table):
     table["x"] = table["x"] > 0
     risks = table.groupby("x")["y"].mean()
@@ -71,10 +82,11 @@ def test_each_model_uses_and_counts_those_who_have_its_values(fit, effect, table
     assert (effect(study).n, effect(study, kind="joint").n) == (350, 250)
 
 
-def test_separation_is_named_and_gives_no_huge_number(fit, table):
+def test_separation_is_named_and_gives_an_open_interval(fit, effect, table):
     study = fit(table.assign(y=table["x"] > 0), ["x", "w"], family="logistic")
     assert "separat" in " ".join(study.findings.marginal[0].messages)
-    assert not (study.effects["estimate"].abs() > 1).any()
+    row = effect(study)
+    assert np.isnan(row.estimate) and row.upper == np.inf
 
 
 @pytest.mark.parametrize(

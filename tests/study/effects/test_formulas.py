@@ -68,7 +68,8 @@ def test_a_steep_age_makes_no_interaction(rng, fit, effect):
     assert effect(study).estimate == pytest.approx(0, abs=0.025)
 
 
-def test_a_spline_gets_one_test_for_each_response(fit, table):
+def test_a_spline_gets_one_test_for_each_response(rng, fit, table):
+    table["age"] = rng.uniform(20, 40, 300)
     table["u"] = table["w"] + ((table["age"] - 30) / 5) ** 2
     tests = fit(table, "age", ["u", "w"], formula="bs(age, df=4)").tests.set_index("response")
     assert list(tests["term"]) == ["bs(age, df=4)"] * 2

@@ -27,6 +27,8 @@ def test_repeated_ids_and_averaged_ages_are_asked_about(fit, visits):
     for roles in ({"x": "age"}, {"x": "patient", "confounds": "age"}):
         with pytest.raises(ValueError, match=r"age differs between.*visits in place of scan"):
             fit(visits, scan="visit", **roles)
+    averaged = fit(visits, "age", scan="visit", reliability="age=1")
+    assert not averaged.errors.from_rescans.any() and averaged.effects["n"][0] == 200
 
 
 def test_change_is_apart_from_differences_between_people(fit, effect, visits):

@@ -10,7 +10,6 @@ from threadpoolctl import threadpool_limits
 from eivfit import fit_study
 from eivfit.moments.replicates import cross_products
 from eivfit.moments.tables import Tables
-from eivfit.study.prediction import parallel
 from eivfit.study.prediction.folds import outer_splits
 from eivfit.study.prediction.prepare import prepare
 from eivfit.study.prediction.ridge import best_penalty, ridge, tuned_ridge
@@ -184,7 +183,7 @@ def test_the_two_sites_with_rescans_are_never_held_out_together(rng):
 def test_threads_change_no_result(rng, monkeypatch):
     scans = rescanned(rng, 60)
     alone = run(scans)
-    monkeypatch.setattr(parallel, "SMALL_BYTES", 0)
+    monkeypatch.setattr("eivfit.study.prediction.analysis.SMALL_BYTES", 0)
     with threadpool_limits(3):
         together = run(scans)
     assert_array_equal(together.comparison.predictions, alone.comparison.predictions)

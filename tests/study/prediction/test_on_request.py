@@ -51,6 +51,14 @@ def test_a_formula_of_plain_terms_gives_a_model_that_predicts(people):
     assert_frame_equal(pd.read_csv("p.csv", index_col=0), expected, check_names=False)
 
 
+@pytest.mark.parametrize("lacking", ["a", "u", "age"])
+def test_people_who_lack_a_whole_side_or_a_confound_do_not_stop_it(people, lacking):
+    people.iloc[::8, people.columns.get_loc(lacking)] = None
+    study = fit_study(people["a"] - people["b"], people["u"], participants=people, confounds="age")
+    assert study.coefficients.squeeze() == pytest.approx(1, abs=0.15)
+    assert study.scores.set_index("method").loc[["ridge", "plug-in"], "r2"].min() > 0.5
+
+
 def test_a_noisy_confound_is_said_to_be_exact_in_the_model():
     options = {"participants": "participants.tsv", "confounds": "age", "folds": 2}
     study = fit_study("X.csv", "Y.csv", reliability={"age": 0.9}, **options)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eivfit.arrays import Array, ratio
+from eivfit.inference.design import Design
 from eivfit.model import Affine
 from eivfit.moments.centring import Centring, blocks
 from eivfit.moments.missing.imputation import complete
@@ -20,7 +21,7 @@ ROUNDING = 1e-18  # of a column's variance: less is what the confounds leave of 
 
 @dataclass(frozen=True, eq=False)
 class Adjustment:
-    design: ConfoundDesign
+    design: Design
     x_fit: Affine
     y_fit: Affine
     x_variances: Array  # of the residuals; zero for a column of which nothing is left
@@ -30,27 +31,29 @@ class Adjustment:
     x_uncertainty: Array | None  # the filled values' mean conditional covariance
 
     @classmethod
-    def of(cls, x: Array, y: Array, design: ConfoundDesign, model_missing: bool) -> Adjustment:
+    def of(cls, x: Array, y: Array, confounds: ConfoundDesign, model_missing: bool) -> Adjustment:
         """Without `model_missing`, a missing value counts as its column's mean."""
         x_moments, y_moments = Centring(x, centre=True), Centring(y, centre=True)
         x_filled, y_filled, uncertainty = x, y, None
         if min(x_moments.n_seen.min(), y_moments.n_seen.min()) < len(x):
             if model_missing:
-                x_filled, y_filled, uncertainty = _modelled(x, y, x_moments, y_moments, design)
+                x_filled, y_filled, uncertainty = _modelled(
+                    x, y, x_moments, y_moments, confounds.design
+                )
             else:
                 x_filled, y_filled = _mean_filled(x, x_moments), _mean_filled(y, y_moments)
-        x_fit, y_fit = design.fit(x_filled), design.fit(y_filled)
+        x_fit, y_fit = confounds.fit(x_filled), confounds.fit(y_filled)
         if uncertainty is None:
-            x_variances = _variances(x, x_fit, design)
+            x_variances = _variances(x, x_fit, confounds)
         else:
-            x_variances = _variances(x_filled, x_fit, design)
-            x_variances += np.diag(uncertainty) * len(x) / (len(x) - design.rank)
+            x_variances = _variances(x_filled, x_fit, confounds)
+            x_variances += np.diag(uncertainty) * len(x) / (len(x) - confounds.rank)
         return cls(
-            design,
+            confounds.design,
             x_fit,
             y_fit,
             _beyond_rounding(x_variances, x_moments.variances),
-            _beyond_rounding(_variances(y, y_fit, design), y_moments.variances),
+            _beyond_rounding(_variances(y, y_fit, confounds), y_moments.variances),
             y_filled.mean(axis=0, dtype=float),
             x_filled,
             uncertainty,
@@ -61,7 +64,7 @@ class Adjustment:
         n_rows, width = len(self.x_filled), len(columns)
         residuals = np.empty((n_rows, width))
         for part in blocks(width, n_rows, least=64):
-            residuals[:, part] = self.design.remove(self.x_filled[:, columns[part]])
+            residuals[:, part] = self.design.residuals(self.x_filled[:, columns[part]])
         if width > n_rows and self.x_uncertainty is None:
             residuals /= np.sqrt(np.einsum("ij,ij->j", residuals, residuals))
             span = Span.of(residuals)
@@ -75,13 +78,13 @@ class Adjustment:
 
 
 def _modelled(
-    x: Array, y: Array, x_moments: Centring, y_moments: Centring, design: ConfoundDesign
+    x: Array, y: Array, x_moments: Centring, y_moments: Centring, design: Design
 ) -> tuple[Array, Array, Array | None]:
     x_sd, y_sd = np.sqrt(x_moments.variances), np.sqrt(y_moments.variances)
     x, y = x_moments(x), y_moments(y)
     x *= ratio(np.ones(1), x_sd)
     y *= ratio(np.ones(1), y_sd)
-    found = complete(x, y, design.basis)
+    found = complete(x, y, design.span)
     for table, sd, moments in ((found.X, x_sd, x_moments), (found.Y, y_sd, y_moments)):
         table *= sd
         table += moments.mean

@@ -1,7 +1,10 @@
 """The shrunk model of everyone, and its comparison with its peers."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -14,14 +17,18 @@ from eivfit.model import Model
 from eivfit.moments.missing.conditioning import never_seen_together
 from eivfit.study.cohort import Cohort
 from eivfit.study.errors import StudyErrors
+from eivfit.study.memory import memory_of_fit
 from eivfit.study.prediction.compare import Comparison, CrossValidation
 from eivfit.study.prediction.folds import inner_splits
 from eivfit.study.prediction.methods import Fits, Methods
-from eivfit.study.prediction.parallel import Task, run_all
 from eivfit.study.prediction.prepare import Prepared, prepare
 from eivfit.study.prediction.two_level import Classification, classify, fit_logistic
 from eivfit.study.sessions import with_sessions
 from eivfit.study.spec import StudySpec
+from eivfit.threads import in_threads
+
+SHARED_BYTES = 300_000_000  # summed over the tasks that run at once
+SMALL_BYTES = 1_000_000  # of input: a smaller fit is mostly Python, which threads do not speed up
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,17 +103,17 @@ def fit_prediction(cohort: Cohort, errors: StudyErrors, spec: StudySpec, seed: i
     methods = Methods.of(prepared, spec.penalty or "auto")
     within_groups = prepared.grouped and prepared.confounds.contains(prepared.groups)
     validation = CrossValidation(by_session, errors, methods, within_groups, spec.folds, seed)
-    folds = [Task(validation.score, number) for number in validation.numbers]
-    everyone = Task(_fit_everyone, prepared, methods, seed)
-    tasks: list[Task[Any]] = [*folds, everyone]  # the largest result last
-    running = run_all(tasks, cohort, errors.correlation_unknown)
+    tasks: list[Callable[[], Any]] = [partial(validation.score, n) for n in validation.numbers]
+    tasks.append(partial(_fit_everyone, prepared, methods, seed))  # the largest result last
+    # A large study runs one task at a time, which then uses the cores for its own steps.
+    small = cohort.x.nbytes + cohort.y.nbytes < SMALL_BYTES
+    most = 1 if small else SHARED_BYTES // memory_of_fit(cohort, errors.correlation_unknown)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", NeverSeenTogetherWarning)  # the notes say it, once
-        for _ in progress(running, "Predicting", len(tasks)):
-            pass
+        *folds, everyone = progress(in_threads(call, tasks, most), "Predicting", len(tasks))
 
-    estimator, model, uncorrected, classical = everyone.result
-    comparison = validation.comparison([fold.result for fold in folds])
+    estimator, model, uncorrected, classical = everyone
+    comparison = validation.comparison(folds)
     if len(comparison.two_level):
         logistic = fit_logistic(cohort.y, comparison.predictions, comparison.two_level)
         model = replace(model, logistic=logistic)

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 from scipy.linalg import qr
 
 from eivfit.arrays import Array
+from eivfit.inference.design import Design
 from eivfit.model import Affine
 from eivfit.moments.centring import blocks
 
@@ -26,82 +26,57 @@ def averaging(codes: Array) -> sparse.csr_array:
 
 @dataclass(frozen=True, eq=False)
 class ConfoundDesign:
-    """An intercept and the terms in `matrix`.
+    """The effects' `Design`, with the coefficients that a saved model needs for new people.
 
-    The category with the most levels is absorbed: its fit is each level's mean. Only the other
-    terms are decomposed, after those means are taken out of them.
+    The category with the most levels is absorbed: its fit is each level's mean.
     """
 
     matrix: sparse.csr_array  # people × terms
-    categories: Sequence[Array]  # the terms that indicate each category's levels
-    level: Array  # each person's, in the absorbed category; 0 for all if there is none
     absorbed: Array  # the term of each level
     others: Array
-    other_means: Array  # levels × others
-    other_scale: Array
-    other_basis: Array  # people × k: orthonormal, with a mean of zero in every level
-    singular: Array  # (k,)
-    right: Array  # k × others
+    design: Design
 
     @classmethod
     def of(cls, matrix: sparse.csr_array, categories: Sequence[Array] = ()) -> ConfoundDesign:
         level, absorbed = _largest_category(matrix, categories)
         others = np.setdiff1d(np.flatnonzero(abs(matrix).sum(axis=0)), absorbed)
-        terms = matrix[:, others].toarray()
-        scale = np.where(np.ptp(terms, axis=0) > 0, np.ptp(terms, axis=0), np.inf)
-        means = averaging(level) @ terms
-        parts = _decompose((terms - means[level]) / scale)
-        return cls(matrix, categories, level, absorbed, others, means, scale, *parts)
-
-    @cached_property
-    def level_sizes(self) -> Array:
-        return np.bincount(self.level)
+        return cls(
+            matrix, absorbed, others, Design.of(len(level), matrix[:, others].toarray(), level)
+        )
 
     @property
     def rank(self) -> int:
-        return len(self.level_sizes) + len(self.singular)
-
-    @property
-    def basis(self) -> sparse.csr_array:
-        """Orthonormal columns that span the design."""
-        levels = indicators(self.level) / np.sqrt(self.level_sizes)
-        return sparse.hstack([levels, sparse.csr_array(self.other_basis)], format="csr")
-
-    @property
-    def leverage(self) -> Array:
-        return 1 / self.level_sizes[self.level] + np.sum(self.other_basis**2, axis=1)
-
-    def remove(self, table: Array) -> Array:
-        """The residuals of a table that has no missing values."""
-        residuals = table - (averaging(self.level) @ table)[self.level]
-        residuals -= self.other_basis @ (self.other_basis.T @ residuals)
-        return residuals
+        return self.design.n_rows - self.design.df
 
     def fit(self, table: Array) -> Affine:
         """Its coefficients. A level that nobody here has gets the average effect of the rest."""
+        design, means = self.design, averaging(self.design.strata.codes)
+        spread = np.ptp(design.confounds, axis=0)
+        scale = np.where(spread > 0, spread, np.inf)
+        terms = means @ design.confounds / scale
+        basis, sizes, within = _decompose(design.confounds / scale - terms[design.strata.codes])
         parts = [table[:, part] for part in blocks(*table.shape[::-1], least=64)]
         on_basis, level_means = (
             np.hstack([rows @ part for part in parts])  # a whole product would copy the table
-            for rows in (self.other_basis.T, averaging(self.level))
+            for rows in (basis.T, means)
         )
-        slopes = (self.right.T / self.singular) @ on_basis
-        terms = self.other_means / self.other_scale
+        slopes = (within.T / sizes) @ on_basis
         # Terms that vary only between levels, as site does between families, take what they can
         # of the levels' effects: they are still known when a new person's level is not.
         between = terms - terms.mean(axis=0)
-        left, singular, right = _decompose(between - between @ self.right.T @ self.right)
+        left, singular, right = _decompose(between - between @ within.T @ within)
         slopes += (right.T / singular) @ (left.T @ (level_means - terms @ slopes))
         effects = level_means - terms @ slopes
 
         coefficients, intercept = np.zeros((self.matrix.shape[1], table.shape[1])), effects.mean(0)
-        coefficients[self.others] = slopes / self.other_scale[:, None]
+        coefficients[self.others] = slopes / scale[:, None]
         coefficients[self.absorbed] = effects - intercept
         return Affine(coefficients, intercept)
 
     def contains(self, codes: Array) -> bool:
         """Whether the confounds already give each of these groups a mean of its own."""
         arbitrary = np.random.default_rng(0).normal(size=codes.max() + 1)[codes]
-        return bool(np.abs(self.remove(arbitrary)).max() < 1e-7)
+        return not self.design.residuals(arbitrary[:, None]).any()
 
 
 class IndependentResiduals:
@@ -112,14 +87,14 @@ class IndependentResiduals:
     the `kept` changes as little as can be. People with fewer `missing` values are spent first.
     """
 
-    def __init__(self, design: ConfoundDesign, missing: Array) -> None:
-        self._design, level = design, design.level
+    def __init__(self, design: Design, missing: Array) -> None:
+        self._design, level = design, design.strata.codes
         order = np.lexsort((missing, level))
-        self._first = order[np.cumsum(design.level_sizes) - design.level_sizes]
+        self._first = order[np.cumsum(design.strata.sizes) - design.strata.sizes]
         self._rest = np.setdiff1d(np.arange(len(level)), self._first)
-        self._root_sizes = np.sqrt(design.level_sizes[level[self._rest]])
+        self._root_sizes = np.sqrt(design.strata.sizes[level[self._rest]])
 
-        basis = self._within_levels(design.other_basis)
+        basis = self._within_levels(design.basis)
         pivots = np.arange(len(basis))
         if basis.size:
             pivots = qr(basis.T / (1 + missing[self._rest]), mode="r", pivoting=True)[1]
@@ -135,15 +110,15 @@ class IndependentResiduals:
 
     def noise_scale(self, scale: Array) -> Array:
         """Each row's multiple of the error variance: a row holds a little of others' errors."""
-        level, roots = self._design.level[self._rest], self._root_sizes
+        level, roots = self._design.strata.codes[self._rest], self._root_sizes
         share, first = 1 / (roots * (roots + 1)), scale[self._first][level]
-        total = np.bincount(self._design.level, scale)[level]
+        total = np.bincount(self._design.strata.codes, scale)[level]
         mixed = scale[self._rest] * (1 - 2 * share) + share**2 * (total - first) + first / roots**2
         mixed = mixed[self._left]  # the other terms mix in little: only their total is matched
         return mixed * (scale @ (1 - self._design.leverage)) / mixed.sum()
 
     def _within_levels(self, residuals: Array) -> Array:
-        first = np.nan_to_num(residuals[self._first])[self._design.level[self._rest]]
+        first = np.nan_to_num(residuals[self._first])[self._design.strata.codes[self._rest]]
         return residuals[self._rest] - first / (1 + self._root_sizes[:, None])
 
 

@@ -117,8 +117,13 @@ class Fits:
         X, y = self._tables.X, self.rows.y
         fits = {RIDGE: tuned_ridge(self._tables, affordable(self.splits, X.shape))}
         if y.shape[1] == 1:
-            plug_in = ErrorInOperatorCV(cv=self.splits, fit_intercept=self._centre)
-            fits[PLUG_IN] = _effect(plug_in.fit(X[:], y))
+            seen = ~np.isnan(y[:, 0])
+            place = seen.cumsum() - 1
+            splits = [
+                (place[a[seen[a]]], place[b[seen[b]]]) for a, b in self.splits if seen[b].any()
+            ]
+            plug_in = ErrorInOperatorCV(cv=splits, fit_intercept=self._centre)
+            fits[PLUG_IN] = _effect(plug_in.fit(X[np.flatnonzero(seen)], y[seen]))
         for name, fit in fits.items():
             slopes = X.scatter(fit.coefficients.T).T * X.factor[:, None]
             yield name, self._uncalibrated(Affine(slopes, fit.intercept - X.mean @ slopes))

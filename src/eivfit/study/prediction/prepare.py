@@ -57,7 +57,7 @@ class Prepared:
             nothing = (Affine(0 * fit.coefficients, 0 * fit.intercept) for fit in (x_fit, y_fit))
             return Rows(self.x, self.y, self.groups, self.noise_scale, False, *nothing)
         missing = np.isnan(self.x).sum(axis=1) + np.isnan(self.y).sum(axis=1)
-        independent = IndependentResiduals(self.confounds, missing)
+        independent = IndependentResiduals(self.confounds.design, missing)
 
         def rows(table: Array, fit: Affine, sd: Array) -> Array:
             found = np.empty((len(independent.kept), table.shape[1]))

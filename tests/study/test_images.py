@@ -72,6 +72,22 @@ def test_coefficient_maps_come_back_in_the_inputs_format_and_place(scans, suffix
         assert nib.load(name).header.get_axis(1) == MODELS
 
 
+def test_a_formula_and_a_filter_apply_to_images(scans, people):
+    values = scans(".nii.gz")
+    options = ["--participants", "participants.tsv", "--x-columns", "a", "--formula", "X * site"]
+    options += ["--where", "site != 'Oslo'", "--reference", "site=Lyon"]
+    options += ["--mask", write("mask.nii", np.ones(24)), "--out", "out"]
+    assert main(["fit", "X.csv", "sub-*.nii.gz", *options]) == 0
+    bern, lyon = (
+        np.polyfit(people["a"][own], values[own], 1)[0]
+        for own in (people["site"] == "Bern", people["site"] == "Lyon")
+    )
+    effects = pd.read_csv("out/effects.csv").query("kind == 'marginal'").set_index("covariate")
+    assert_allclose(effects.loc["a:site=Bern", "estimate"], bern - lyon, atol=1e-4)
+    assert set(effects["n"]) == {30}
+    assert list(pd.read_csv("out/tests.csv")["term"]) == ["a:site"] * 24
+
+
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_an_atlas_gives_named_parcel_means(scans, suffix, load):
     values = scans(suffix)

@@ -31,10 +31,11 @@ def test_without_error_the_ratios_are_those_of_maximum_likelihood(
 
 
 @pytest.mark.parametrize(("family", "y"), [("logistic", "y"), ("poisson", "count")])
-def test_sites_may_be_the_clusters_too(fit, effect, table, family, y):
+@pytest.mark.parametrize("error", [0, 0.2])
+def test_sites_may_be_the_clusters_too(fit, effect, table, family, y, error):
     table["site"] = np.arange(400) % 8
     these, new = (
-        effect(fit(table, y=y, family=family, sites="site", groups=groups))
+        effect(fit(table, y=y, family=family, sites="site", groups=groups, noise_variance=error))
         for groups in (None, "site")
     )
     assert new.estimate == pytest.approx(these.estimate)

@@ -143,7 +143,7 @@ def test_a_noise_scale_that_depends_on_the_true_value_biases_nothing(rng):
     x = rng.normal(size=100_000)
     scale = 0.2 + 0.5 * x**2
     z = x + np.sqrt(scale) * rng.normal(size=len(x))
-    # Like a test's standard error, the stated scale is a function of the score, and right on average.
+    # Like a test's standard error, the stated scale goes by the score, and is right on average.
     stated = scale.mean() * z**2 / np.mean(z**2)
     model = CorrectedLinearRegression(noise_cov=1).fit(
         z[:, None], 0.7 * x + rng.normal(size=len(x)) / 2, noise_scale=stated

@@ -96,9 +96,17 @@ def test_images_and_tract_profiles():
 def test_the_workflow_gives_the_commands_result():
     follow("3")
     Path("example/study.yaml").write_text(re.search(r"(?s)```yaml\n(.*?)```", TUTORIAL)[1])
-    follow("10")
+    follow("11")
     assert_allclose(found("studies/memory").estimate, found("example/corrected").estimate)
     assert Path("figures/memory.png").exists()
+
+
+@pytest.mark.slow
+def test_a_formula_finds_the_effect_and_no_interaction():
+    follow("10")
+    effect = found("example/interaction").squeeze()
+    assert effect.term == "lh_entorhinal_thickness"
+    assert effect.lower < 50 < effect.upper
 
 
 def test_the_reference_names_every_option():

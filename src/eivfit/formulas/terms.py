@@ -58,7 +58,7 @@ class Term:
         if len(found) > 2 or not self.is_product_of(symbols):
             name = next(name for name in self.names if name in symbols)
             raise ValueError(
-                f"the term {self.label} cannot be fitted: a noisy variable such as {name}, or X, may "
+                f"the term {self.label} is refused: a noisy variable like {name}, or X, may "
                 f"be multiplied by exact ones, squared as in I({name}**2), or multiplied by one "
                 "other. For another function, make it a column of the data, and give that "
                 "column's own error; or leave the variable exact, and use its own name"

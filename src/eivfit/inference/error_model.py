@@ -69,6 +69,12 @@ class ErrorModel:
             residuals = design.residuals(np.where(np.isnan(x), np.nanmean(x, axis=0), x))
             products = residuals.T @ residuals
             products -= 0 if added is None else len(x) * added.among(np.arange(x.shape[1])[None])[0]
+            rest = np.flatnonzero(~related)  # such as confounds, whose part is no error
+            if rest.size:
+                sizes = np.sqrt(np.abs(np.diag(products)[rest]))
+                across = ratio(products[:, rest], sizes)
+                products -= across @ np.linalg.pinv(ratio(across[rest], sizes[:, None])) @ across.T
+                products[rest, rest] = 1
             products *= np.outer(related, related) | np.eye(len(related), dtype=bool)
             covariance = FactorCovariance.nearest(products).with_variances(variances)
         elif self.correlation:

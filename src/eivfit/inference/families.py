@@ -47,9 +47,8 @@ class Family:
                 "counts, which are whole and not negative",
             )
         if wrong.any():
-            raise ValueError(
-                f"the {self.name} family needs {need}, unlike the response {name_columns(wrong, names).partition(' ')[2]}"
-            )
+            named = name_columns(wrong, names).partition(" ")[2]
+            raise ValueError(f"the {self.name} family needs {need}, unlike the response {named}")
         return y
 
 

@@ -26,7 +26,7 @@ class Calibration:
         inverse: Array,
     ) -> None:
         """A unit more of an effect moves the `coefficients` (batch, k, responses) along its row of
-        `directions` (batch, effects, k). Rows' influence weights are `inverse` times their columns."""
+        `directions` (batch, effects, k). Influence weights are `inverse` times the columns."""
         self.scores: list[Scores] = []
         self.variance, stretched = NOTHING, [NOTHING, NOTHING]
         for columns, y, units, evidence in rows:

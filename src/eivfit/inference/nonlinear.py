@@ -1,4 +1,4 @@
-"""The fit of a logistic or Poisson family: Newton's method, and then the linear family's sandwich."""
+"""The fit of a logistic or Poisson family: Newton's method, then the linear one's sandwich."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -174,12 +174,17 @@ class FamilyFit(Fit):
         pulls = self.on_axes @ np.linalg.inv(at.jacobian)[:, : equation.k]
         sd = np.sqrt(np.maximum(terms.variance, 1e-100))[:, None]
         working = equation.columns * (sd * design.root.T)
-        values, vectors = np.linalg.eigh(working @ working.mT)
+        values, vectors = np.linalg.eigh(gram := working @ working.mT)
         bare = replace(design, confounds=design.confounds[:, :0], levels=None)
         hat = Hat(bare, ratio(vectors, np.sqrt(np.abs(values))[:, None], 1e-6).mT @ working)
-        self.weights = pulls @ working
+        # As in least squares, the weights that are adjusted are orthogonal to the absorbed columns.
+        k, own = equation.k, pulls.copy()
+        own[..., k:] = (
+            -pulls[..., :k] @ gram[:, :k, k:] @ np.linalg.pinv(gram[:, k:, k:], hermitian=True)
+        )
+        self.weights = own @ working
         adjusted = hat.adjusted(self.weights)
-        by_row = adjusted * (terms.a[:, None] * design.root.T / sd)
+        by_row = (adjusted + (pulls - own) @ working) * (terms.a[:, None] * design.root.T / sd)
         by_row += pulls[..., : equation.k] @ at.pulled * (terms.b * design.weights)[:, None]
         estimate = self.on_axes @ self.solution[:, : equation.k, None]
         ones = Residuals(
@@ -213,7 +218,7 @@ class FamilyFit(Fit):
         ).where(known & ~self.rootless & (df >= LEAST_DF))
 
     def _calibration(self, at: Evaluation, pulls: Array, kappa: Array | None) -> Calibration:
-        """A change uuᵀ in N changes Σ ψ by (uᵀβ) (b u + uᵀβ ∂ψ/∂v), at the rows' mean b and ∂ψ/∂v."""
+        """A change uuᵀ in N changes Σ ψ by (uᵀβ) (b u + uᵀβ ∂ψ/∂v), with b and ∂ψ/∂v averaged."""
         equation, terms, k = self.equation, at.terms, self.equation.k
         errors = equation.errors
         amounts = equation.weights * sum((error.scale for error in errors.errors), np.zeros(1))

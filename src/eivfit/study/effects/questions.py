@@ -1,4 +1,4 @@
-"""What a study asks of the engine: one regression, or with visits one within and one between people."""
+"""What a study asks of the engine: a regression or, with visits, one within and one between."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -88,8 +88,8 @@ def pose(
     design = Design.of(n_rows, models.confound_table(), models.levels, people.groups)
     if design.df < 3:
         raise ValueError(
-            f"{n_rows - design.df - 1:,} confound columns are too many for {cohort.people:,} people; "
-            "a category with few people in each level, such as family, belongs in --groups"
+            f"{n_rows - design.df - 1:,} confound columns are too many for {cohort.people:,} "
+            "people; a category with few in each level, such as family, belongs in --groups"
         )
     totals = Design.of(n_rows, levels=people.sites)
     adjusted = Design.of(n_rows, models.confound_table(incomplete=True), models.levels)

@@ -117,9 +117,8 @@ class Tabulation:
             told = messages(why, self.kind, list(named["covariate"]), y_names)
             if not self.varying.all():
                 constant = examples(np.array(y_names)[~self.varying])
-                told += (
-                    f"No effect on {constant} can be estimated: it does not vary {scope or 'beyond the confounds'}.",
-                )
+                where = scope or "beyond the confounds"
+                told += (f"No effect on {constant} can be estimated: it does not vary {where}.",)
             suffix = f" {scope}" * bool(scope)
             named["term"] += suffix
             tests = self._tests_of(own, suffix)

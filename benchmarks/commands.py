@@ -36,7 +36,7 @@ class Study:
     rescanned: int = 0
     missing_x: float = 0.0
     missing_y: float = 0.0
-    sites: int = 0  # the levels of a confound
+    sites: int = 0  # the levels of --sites
     single: bool = False  # precision
 
     def __str__(self) -> str:
@@ -45,7 +45,7 @@ class Study:
             f"{self.rescanned:,} rescans": self.rescanned,
             f"{self.missing_x:.0%} of X missing": self.missing_x,
             f"{self.missing_y:.0%} of Y missing": self.missing_y,
-            f"a confound of {self.sites:,} levels": self.sites,
+            f"{self.sites:,} sites": self.sites,
             "single precision": self.single,
         }
         return ", ".join(part for part, applies in parts.items() if applies)
@@ -102,7 +102,7 @@ class Study:
         if self.sites:
             sites = pd.Series(site, name="site").add_prefix("sub-").rename_axis("participant_id")
             sites.to_csv(folder / "participants.csv")
-            words += ["--participants", folder / "participants.csv", "--confounds", "site"]
+            words += ["--participants", folder / "participants.csv", "--sites", "site"]
         return [*words, "--out", folder / "out"]
 
 
@@ -118,6 +118,7 @@ STUDIES = [
     Study(1_000, 1_000, 10, missing_x=0.1),
     Study(500, 68, 100_000),
     Study(50_000, 1_000, 100, rescanned=3_000, missing_x=0.05),
+    Study(6_000, 2_500, 20, rescanned=600, missing_x=0.03, sites=5),
 ]
 FRESH = [
     Study(650, 31_000, 12, rescanned=80, missing_x=0.01),

@@ -10,6 +10,7 @@ from eivfit.arrays import Array
 from eivfit.inference.clusters import Clusters
 from eivfit.inference.design import Design
 from eivfit.moments.centring import blocks
+from eivfit.threads import in_threads
 
 FEWEST_TO_FLIP = 8  # groups: fewer have too few changes of sign to give a small p-value
 
@@ -27,18 +28,18 @@ def diffuse_statistics(
         x, y = design.project(x.copy()), design.project(y.copy())
     if x.shape[1] > y.shape[1]:
         x, y = y, x
-    clusters, statistics = design.clusters, np.empty(count + 1)
-    own_squares = _own_squares(clusters, y)
-    for part in blocks(count + 1, x.size):
-        signs = rng.choice(np.array([-1, 1], np.float32), (len(statistics[part]), clusters.count)).T
-        if part.start == 0:
-            signs[:, 0] = 1
-        flipped = signs[clusters.codes, :, None] * x[:, None, :]
+    clusters, own_squares = design.clusters, _own_squares(design.clusters, y)
+    signs = rng.choice(np.array([-1, 1], np.int8), (count + 1, clusters.count))
+    signs[0] = 1
+
+    def of(part: slice) -> Array:
+        flipped = signs[part].T[clusters.codes, :, None] * x[:, None, :]
         flipped = design.project(flipped.reshape(len(x), -1))
-        cross = (flipped.T @ y).reshape(-1, x.shape[1], y.shape[1]).astype(float)
+        cross = (flipped.T @ y).reshape(-1, x.shape[1], y.shape[1])
         own = own_squares(flipped).reshape(len(cross), -1).sum(axis=1)
-        size = np.linalg.norm(cross @ cross.mT, axis=(1, 2))
-        statistics[part] = size / np.where(own > 0, own, np.inf)
+        return np.linalg.norm(cross @ cross.mT, axis=(1, 2)) / np.where(own > 0, own, np.inf)
+
+    statistics = np.concatenate(list(in_threads(of, list(blocks(count + 1, 4 * x.size)))))
     statistics[0] *= 1 - 1e-5
     return statistics
 

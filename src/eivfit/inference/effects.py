@@ -87,9 +87,10 @@ class Effects:
                 -toward_zero * self.skewness,
                 self.residual_df,
             )
-            p = np.maximum(
-                stdtr(self._usable_df, -robust), stdtr(self.residual_df, -t_of(r, self.residual_df))
-            )
+            classical, p = t_of(r, self.residual_df), stdtr(self._usable_df, -robust)
+            doubtful = (classical < robust) | (self.residual_df < self.df)  # else its p is less
+            df = np.broadcast_to(self.residual_df, p.shape)[doubtful]
+            p[doubtful] = np.maximum(p[doubtful], stdtr(df, -classical[doubtful]))
         return np.where(np.isnan(p), 1, 2 * p)
 
     def interval(self, level: float = LEVEL) -> tuple[Array, Array]:

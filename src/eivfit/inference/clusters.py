@@ -60,7 +60,8 @@ class Clusters:
         `left` is (batch, a, rows) and `right` (batch, rows, b). Each result is the clusters'
         numbers, and their products as (batch, clusters, a, b).
         """
+        by_row = np.ascontiguousarray(left.mT)
         for same_size in self.by_size:
             for part in blocks(len(same_size), len(left) * left.shape[1] * right.shape[2]):
                 rows = same_size[part]
-                yield self.codes[rows[:, 0]], left[:, :, rows].swapaxes(1, 2) @ right[:, rows]
+                yield self.codes[rows[:, 0]], by_row[:, rows].mT @ right[:, rows]

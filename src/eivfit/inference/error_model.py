@@ -98,14 +98,19 @@ class ErrorModel:
         added: Error | None,
         of_y: bool = False,
     ) -> Array:
+        noisy = reliability < 1
         scale = seen_scales(table, reference.weights, self.scale)
-        measured = measured_variances(table, reference, added, of_y)
+        measured = measured_variances(table, reference, added, of_y, noisy)
         return ratio((1 - reliability) * measured, reliability + scale * (1 - reliability))
 
 
-def measured_variances(table: Array, design: Design, added: Error | None, of_y: bool) -> Array:
+def measured_variances(
+    table: Array, design: Design, added: Error | None, of_y: bool, wanted: Array | None = None
+) -> Array:
     """After what `design` absorbs, and less the error that was `added` to make pseudo-values."""
-    more = None if added is None else added.y_variances if of_y else added.variances
-    if more is None:
-        return design.variances(table)
-    return np.maximum(design.variances(table) - more * len(table) / max(design.df, 1), 0)
+    variances = np.zeros(table.shape[1])
+    columns = slice(None) if wanted is None or wanted.all() else wanted
+    variances[columns] = design.variances(table[:, columns])
+    if added is not None and (more := added.y_variances if of_y else added.variances) is not None:
+        variances -= more * len(table) / max(design.df, 1)
+    return np.maximum(variances, 0)

@@ -30,11 +30,11 @@ class Hat:
         """l̃ for l of shape (batch, effects, rows)."""
         if self.clusters.single:
             return weights * self._row_gains
-        result = weights.copy()
+        by_row = weights.mT.copy()
         for rows, axes, gains in self._cluster_gains:
-            own = weights[:, :, rows].swapaxes(1, 2)
-            result[:, :, rows] += ((own @ axes * gains) @ axes.mT).swapaxes(1, 2)
-        return result
+            own = by_row[:, rows]
+            by_row[:, rows] = own + axes @ (gains * (axes.mT @ own))
+        return np.ascontiguousarray(by_row.mT)
 
     def df(self, weights: Array, adjusted: Array) -> Array:
         """Satterthwaite's tr(M)² / tr(M²), with M_gh = l̃_gᵀ(I − H)_gh l̃_h: (batch, effects).
@@ -89,7 +89,7 @@ class Hat:
             else:
                 values, turn = np.linalg.eigh(span.mT @ span)
                 axes, gains = span @ turn, ratio(_inverse_root(1 - values) - 1, values, 1e-14)
-            found.append((rows, axes, gains[:, :, None]))
+            found.append((rows, axes, gains[..., None]))
         return found
 
 

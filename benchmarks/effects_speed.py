@@ -149,10 +149,8 @@ def main() -> None:
         for jobs in (formulas, classes, logistic, permutations):
             for job, ours, peer, theirs, share in jobs() if only in jobs.__name__ else ():
                 mine, other = best_seconds(ours, theirs)
-                print(
-                    f"| {job} | {duration(mine)} | {peer} | {duration(other / share)} | {other / share / mine:.1f}× |",
-                    flush=True,
-                )
+                cells = job, duration(mine), peer, duration(other := other / share)
+                print(f"| {' | '.join(cells)} | {other / mine:.1f}× |", flush=True)
 
 
 if __name__ == "__main__":

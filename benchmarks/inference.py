@@ -1,24 +1,28 @@
-"""Coverage, bias and width of the corrected effects' intervals, and their speed beside peers.
+"""Coverage, bias and width of the corrected effects' intervals.
 
-./run python -m benchmarks.inference [coverage] [marginal] [width] [null] [loadings] [speed]
+./run python -m benchmarks.inference [coverage] [marginal] [width] [terms]
 """
 
 import argparse
-import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from eivfit import CorrectedLinearRegression, noise_from_replicates
+from eivfit import CorrectedLinearRegression, noise_from_replicates, regress
 from eivfit.arrays import Array
-from eivfit.estimators.linear import NotIdentifiedWarning
-from eivfit.inference import Design, Errors, find_components, marginal_effects, permutation_test
+from eivfit.inference.design import Design
+from eivfit.inference.error_model import ErrorModel
+from eivfit.inference.model_matrix import ModelMatrix
+from eivfit.inference.regression import Regression
+from eivfit.moments.noise import stated_noise
 from eivfit.papers.simulate.covariances import autoregressive, spatial
 from eivfit.papers.textbook import textbook_interval
+from eivfit.validation import NotIdentifiedWarning
 
 
 @dataclass(frozen=True)
@@ -166,17 +170,18 @@ def marginal(rng: np.random.Generator) -> Iterator[list[str]]:
         covered, slopes = [], []
         for _ in range(400):
             data = draw(case, rng)
-            noise, cross = (data.options.get(name) for name in ("noise_cov", "noise_cross_cov"))
-            if case.rescans:
-                errors = Errors.from_rescans(noise)
-            else:
-                cross = None if cross is None else cross[:, None]
-                errors = Errors(noise, cross, data.options.get("reliability"))
-            design = Design.of(case.n, groups=data.groups, noise_scale=data.noise_scale)
-            effects = marginal_effects(data.Z, data.y[:, None], design, errors)
-            lower, upper = (limit[:, 0] for limit in effects.interval())
+            stated = (data.options.get(n) for n in ("noise_cov", "reliability", "noise_cross_cov"))
+            scale = np.ones(case.n) if data.noise_scale is None else data.noise_scale
+            errors = ErrorModel.of(stated_noise(*stated, (case.d, 1)), scale, case.d, None)
+            regression = Regression.of(
+                data.Z, data.y[:, None], Design.of(case.n, groups=data.groups), errors
+            )
+            (effects,) = regression.map(
+                lambda *parts: parts[2].effects, ModelMatrix(np.arange(case.d)[:, None])
+            )
+            lower, upper = (limit.ravel() for limit in effects.interval())
             covered.append((lower <= data.marginal) & (data.marginal <= upper))
-            slopes.append(effects.estimate[0, 0] / data.marginal[0])
+            slopes.append(effects.estimate.flat[0] / data.marginal[0])
         yield [case.name, f"{np.mean(covered):.1%}", f"{np.median(slopes):.3f}"]
 
 
@@ -205,102 +210,81 @@ def width(rng: np.random.Generator) -> Iterator[list[str]]:
         yield [label, f"{widths[0] / widths[1]:.2f}", *(f"{rate:.1%}" for rate in rates)]
 
 
-def null(rng: np.random.Generator) -> Iterator[list[str]]:
-    """150 people, 10 covariates, 40 correlated responses and two confounds that act on both."""
-    yield ["null study", "any effect", "overall test", "any component"]
-    kinds = ("plain", "skewed", "uneven variances", "families", "families in sites", "14 sites")
-    for kind in (*kinds, "14 sites, a confound too", "4 sites"):
-        found = []
-        for seed in range(500):
-            X = rng.normal(size=(150, 10))
-            Y = rng.normal(size=(150, 40)) + 0.7 * rng.normal(size=(150, 1))
-            groups = levels = None
-            if kind == "skewed":
-                X, Y = np.exp(X / 2), np.exp(Y / 2)
-            elif kind == "uneven variances":
-                X, Y = (t * np.linspace(0.5, 2, 150)[:, None] for t in (X, Y))
-            elif kind != "plain":
-                groups = rng.integers(70 if "families" in kind else int(kind.split()[0]), size=150)
-                X, Y = (t + 0.7 * rng.normal(size=t.shape)[groups] for t in (X, Y))
-                levels = {"families in sites": groups % 5, "14 sites, a confound too": groups}.get(
-                    kind
-                )
-            confounds = rng.normal(size=(150, 2))
-            X, Y = (t + confounds @ rng.normal(size=(2, t.shape[1])) for t in (X, Y))
-            design = Design.of(150, confounds, levels, groups)
-            effects = marginal_effects(X, Y, design, Errors())
-            test = permutation_test(X, Y, design, effects.pvalues, 99, seed)
-            first = find_components(X, Y, design, 1, 99, seed).pvalues[0]
-            found.append([test.familywise.min(), test.overall, first])
-        yield [kind, *(f"{rate:.1%}" for rate in np.mean(np.array(found) <= 0.05, axis=0))]
+def terms(rng: np.random.Generator) -> Iterator[list[str]]:
+    """`regress` on 200 people in three groups. x has a reliability of 0.7, and y one of 0.8."""
+    yield ["quantity", "median ÷ truth", "covered", "or: true null rejected"]
+    found: dict[str, list] = {}
+    for _ in range(1000):
+        x, age, residual, error, y_error = rng.normal(size=(5, 200))
+        group, family = rng.choice(3, 200, p=[0.5, 0.35, 0.15]), rng.integers(40, size=200)
+        data = pd.DataFrame(
+            {"x": x + error * (3 / 7) ** 0.5, "age": age, "dx": np.array([*"abc"])[group]}
+        )
+        data["b"], known = 1 * (group == 1), {"noise_cov": {"x": 3 / 7}}
 
+        def fit(formula: str, y: Array, data: pd.DataFrame = data, **options: object) -> object:
+            return regress(formula, data.assign(y=y), **options)
 
-def loadings(rng: np.random.Generator) -> Iterator[list[str]]:
-    """Two factors link 25 covariates and 40 responses. The loadings are the first one's, on X."""
-    yield ["n", "components found", "more than two", "zero loadings covered", "others"]
-    x_pattern, y_pattern = np.zeros((2, 25)), np.zeros((2, 40))
-    x_pattern[0, :8], y_pattern[0, :12], x_pattern[1, 8:13], y_pattern[1, 12:20] = (
-        0.6,
-        0.6,
-        0.5,
-        0.5,
-    )
-    truth = x_pattern[0] * 0.6 * 12**0.5 / np.sqrt(1.36 * (1 + 12 * 0.36))
-    for n in (60, 150, 600):
-        counts, covered = [], []
-        for seed in range(150):
-            factors = rng.normal(size=(n, 2))
-            X, Y = (factors @ p + rng.normal(size=(n, p.shape[1])) for p in (x_pattern, y_pattern))
-            found = find_components(X, Y, Design.of(n), n_permutations=99, seed=seed)
-            counts.append(found.count)
-            if found.count:
-                covered.append((found.x.lower[0] <= truth) & (truth <= found.x.upper[0]))
-        rates = [np.array(counts) > 2, *(np.array(covered)[:, k] for k in (truth == 0, truth > 0))]
-        yield [str(n), f"{np.mean(counts):.2f}", *(f"{rate.mean():.1%}" for rate in rates)]
+        def record(label: str, fitted: object, name: str, truth: float, size: str = "") -> None:
+            row = fitted.summary().set_index("covariate").loc[name]
+            columns = (
+                [size, f"{size}_lower", f"{size}_upper"] if size else ["estimate", "lower", "upper"]
+            )
+            found.setdefault(label, []).append(row[columns].to_numpy(float) / truth)
 
-
-def speed(rng: np.random.Generator) -> Iterator[list[str]]:
-    import statsmodels.api as sm
-    from nilearn.mass_univariate import permuted_ols
-
-    def row(job: str, ours: Callable, peer: str, theirs: Callable, repeats: int) -> list[str]:
-        mine, other = np.min([[_seconds(ours), _seconds(theirs)] for _ in range(repeats)], axis=0)
-        return [job, f"{mine:.3g} s", peer, f"{other:.3g} s", f"{other / mine:.2f}×"]
-
-    def intervals() -> object:
-        return CorrectedLinearRegression(noise_cov=0.2).fit(X, Y).conf_int()
-
-    def robust(kind: str) -> Callable:
-        return lambda: sm.OLS(Y, sm.add_constant(X)).fit(cov_type=kind).conf_int()
-
-    def familywise() -> object:
-        design = Design.of(len(X), confounds)
-        return permutation_test(X, Y, design, marginal_effects(X, Y, design, Errors()).pvalues, 999)
-
-    def nilearn() -> object:
-        return permuted_ols(X, Y, confounds, n_perm=999, random_state=0, verbose=0)
-
-    yield ["job", "time", "peer", "its time", "speed-up"]
-    for n, d in ((2000, 20), (20_000, 50)):
-        X, Y = rng.normal(size=(n, d)), rng.normal(size=n)
-        for kind in ("HC1", "HC3"):
-            yield row(f"{n:,} × {d}", intervals, f"statsmodels, {kind}", robust(kind), 20)
-    X, Y = rng.normal(size=(500, 68)), rng.normal(size=(500, 100_000))
-    yield row("500 × 68 × 100,000", intervals, "`lstsq`", lambda: np.linalg.lstsq(X, Y), 2)
-    for n, d1, d2 in ((200, 1, 10_000), (100, 1, 50_000), (200, 10, 10_000)):
-        X, Y, confounds = (rng.normal(size=(n, d)) for d in (d1, d2, 3))
-        job = f"family-wise p, {n} × {d1} × {d2:,}"
-        yield row(job, familywise, "`permuted_ols`", nilearn, 1)
-
-
-def _seconds(call: Callable) -> float:
-    start = time.process_time()
-    call()
-    return time.process_time() - start
+        record(
+            "x × age", fit("y ~ x * age", x / 2 + 0.3 * x * age + residual, **known), "x:age", 0.3
+        )
+        by_group = fit("y ~ x * dx", x / 2 + 0.5 * x * (group == 1) + residual, **known)
+        record("x × group", by_group, "x:dx[T.b]", 0.5)
+        contrast = by_group.test("`x:dx[T.b]` - `x:dx[T.c]` = 0")
+        found.setdefault("a contrast of two slopes", []).append(
+            np.array([contrast.estimate, contrast.lower, contrast.upper]) / 0.5
+        )
+        record(
+            "x²", fit("y ~ x + I(x ** 2)", x / 2 + 0.3 * x**2 + residual, **known), "I(x ** 2)", 0.3
+        )
+        y = 0.5 * x + 0.75**0.5 * residual + y_error / 2
+        record(
+            "partial r",
+            fit("y ~ x + age", y, reliability={"x": 0.7, "y": 0.8}),
+            "x",
+            0.5,
+            "partial_r",
+        )
+        y = 0.8 * data["b"] + residual + y_error / 2
+        record("Cohen's d", fit("y ~ b", y, reliability={"y": 0.8}), "b", 0.8, "cohen_d")
+        of_family = np.array([*"abc"])[rng.choice(3, 40)][family]
+        nulls = {
+            "test of 3 groups, log-normal y": fit("y ~ dx + age", np.exp(residual)).test("dx"),
+            "the same, uneven variances": fit("y ~ dx + age", residual * (1 + group)).test("dx"),
+            "test of x × 3 groups": fit("y ~ x * dx", x / 2 + np.exp(residual / 2), **known).test(
+                "x:dx"
+            ),
+            "test of 3 groups of 40 families": fit(
+                "y ~ dx",
+                np.exp(residual + rng.normal(size=40)[family] / 2),
+                data.assign(dx=of_family),
+                groups=family,
+            ).test("dx"),
+        }
+        for label, test in nulls.items():
+            found.setdefault(label, []).append(test.p)
+    for label, results in found.items():
+        if np.ndim(results) == 1:
+            yield [label, "", "", f"{np.mean(np.array(results) <= 0.05):.1%}"]
+        else:
+            estimate, lower, upper = np.transpose(results)
+            yield [
+                label,
+                f"{np.median(estimate):.3f}",
+                f"{np.mean((lower < 1) & (upper > 1)):.1%}",
+                "",
+            ]
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (coverage, marginal, width, null, loadings, speed)}
+    tables = {table.__name__: table for table in (coverage, marginal, width, terms)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=list(tables))
     warnings.simplefilter("ignore", NotIdentifiedWarning)

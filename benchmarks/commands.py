@@ -1,10 +1,11 @@
 """Time whole studies and the workflow, which have no peers.
 
-./run python -m benchmarks.commands [--only WORD ...] [--fresh | --limits] [--folder runs/benchmark]
+./run python -m benchmarks.commands [--only WORD ...] [--fresh | --limits] [--predict]
 """
 
 import argparse
 import json
+import math
 import os
 import re
 import resource
@@ -16,8 +17,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import nibabel as nib
 import numpy as np
 import pandas as pd
+from scipy import ndimage
 
 from benchmarks.timing import best_seconds, duration
 from eivfit.io.limits import BASE, RESERVED
@@ -106,7 +109,36 @@ class Study:
         return [*words, "--out", folder / "out"]
 
 
-STUDIES = [
+class VoxelStudy:
+    """Smooth maps of 200,000 voxels as Y, from 1,000 people in 8 sites."""
+
+    people, shape = 1_000, (50, 50, 80)
+    input_bytes = 8 * people * math.prod(shape)
+
+    def __str__(self) -> str:
+        return "1,000 people, 200,000 voxels, `X * age + sex`, 8 sites"
+
+    def write(self, folder: Path) -> list[object]:
+        rng = np.random.default_rng(0)
+        ids = pd.Index([f"sub-{k:04}" for k in range(self.people)], name="participant_id")
+        score = pd.Series(rng.normal(size=self.people), ids, name="score")
+        about = {"age": range(20, 80), "sex": list("FM"), "site": list("ABCDEFGH")}
+        drawn = {name: rng.choice(levels, self.people) for name, levels in about.items()}
+        pd.DataFrame(drawn, ids).to_csv(folder / "participants.csv")
+        score.to_csv(folder / "x.csv")
+        for name, own in score.items():
+            volume = ndimage.gaussian_filter(rng.standard_normal(self.shape, np.float32), 2)
+            volume[20:26, 20:26, 20:26] += 0.01 * own
+            nib.save(nib.Nifti1Image(volume + 2, np.eye(4)), folder / f"{name}.nii")
+        nib.save(nib.Nifti1Image(np.ones(self.shape, np.uint8), np.eye(4)), folder / "mask.nii")
+        return [
+            *(folder / "x.csv", folder / "sub-*.nii", "--mask", folder / "mask.nii"),
+            *("--participants", folder / "participants.csv", "--sites", "site"),
+            *("--formula", "X * age + sex", "--reliability", 0.8, "--out", folder / "out"),
+        ]
+
+
+STUDIES: list[Study | VoxelStudy] = [
     Study(100, 10, 5),
     Study(581, 68, 41),
     Study(200, 19_900, 5, rescanned=50),
@@ -119,6 +151,7 @@ STUDIES = [
     Study(500, 68, 100_000),
     Study(50_000, 1_000, 100, rescanned=3_000, missing_x=0.05),
     Study(6_000, 2_500, 20, rescanned=600, missing_x=0.03, sites=5),
+    VoxelStudy(),
 ]
 FRESH = [
     Study(650, 31_000, 12, rescanned=80, missing_x=0.01),
@@ -166,12 +199,12 @@ def run_study(words: list[object], cap: float | None = None) -> Run:
     return Run(taken, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, error)
 
 
-def study_row(study: Study, capped: bool) -> str:
+def study_row(study: Study | VoxelStudy, capped: bool, more: list[str]) -> str:
     """If `capped`, under the least cap that its refusals ask for."""
     with tempfile.TemporaryDirectory() as folder:
         # A child's peak memory starts from its parent's, so another process makes the data.
         with ProcessPoolExecutor(1) as pool:
-            words = pool.submit(study.write, Path(folder)).result()
+            words = pool.submit(study.write, Path(folder)).result() + more
         allowed, refusals = BASE + study.input_bytes / 2, [0.0]
         run = run_study(words, RESERVED + allowed if capped else None)
         while capped and (asked := re.search(r"need about ([\d.]+) GB", run.error)):
@@ -213,13 +246,14 @@ def main() -> None:
     )
     parser.add_argument("--fresh", action="store_true", help="other shapes and mixtures of options")
     parser.add_argument("--limits", action="store_true", help="under the least cap on memory")
+    parser.add_argument("--predict", action="store_true", help="with the shrunk model too")
     options = parser.parse_args()
     columns = ["study", "wall time", "processor time", "input", "peak memory"]
     columns += ["allowed", "refused in"] if options.limits else []
     print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
     for study in AT_THE_LIMITS if options.limits else FRESH if options.fresh else STUDIES:
         if any(str(study).startswith(words) for words in options.only):
-            print(study_row(study, options.limits), flush=True)
+            print(study_row(study, options.limits, ["--predict"] * options.predict), flush=True)
     if {"", "workflow"} & set(options.only) and not (options.fresh or options.limits):
         print("\n| job | time |\n|---|---|")
         help_row = ("`eivfit --help`", duration(seconds("eivfit", "--help")))

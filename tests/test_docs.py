@@ -15,8 +15,10 @@ PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").r
 def test_the_examples_of_the_estimators_run_and_do_what_they_say():
     names = {}
     page = (ROOT / "docs" / "estimators.md").read_text(encoding="utf-8")
-    first, *rest = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    exec(first, names)
+    formula, classes, *rest = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(formula, names)
+    assert names["fit"].test("thickness:dx").p < 1e-6
+    exec(classes, names)
     assert pytest.approx(names["truth"], abs=0.7) == names["model"].coef_.T
     for example in rest:
         exec(example, names)

@@ -120,12 +120,19 @@ def blobs(write, read):
     return read(scan, mask=scan).spaces[0], values.ravel()
 
 
-def test_peaks_are_one_for_each_cluster_in_millimetres(blobs):
-    space, values = blobs
-    assert [(p.place, p.value, p.size) for p in space.peaks(values, space.columns)] == [
-        ("x = −2, y = 0, z = 0 mm (MNI)", -4, 2),
-        ("x = 0, y = 0, z = 2 mm (MNI)", 3, 3),
-        ("x = −10, y = 6, z = 12 mm (MNI)", 0.5, 1),
+def clusters(space, values):
+    """The place and size of each cluster, the strongest first."""
+    shown = np.flatnonzero(np.nan_to_num(values))
+    shown = shown[np.argsort(-np.abs(values[shown]))]
+    labels = space.neighbours.clusters(shown, values[shown]).tolist()
+    return [(space.place(shown[labels.index(k)]), labels.count(k)) for k in dict.fromkeys(labels)]
+
+
+def test_clusters_have_one_sign_and_places_in_millimetres(blobs):
+    assert clusters(*blobs) == [
+        ("x = −2, y = 0, z = 0 mm (MNI)", 2),
+        ("x = 0, y = 0, z = 2 mm (MNI)", 3),
+        ("x = −10, y = 6, z = 12 mm (MNI)", 1),
     ]
 
 
@@ -212,8 +219,7 @@ def test_clusters_on_a_surface_follow_the_mesh(write, read):
     points = GiftiDataArray(np.float32([[n % 3, n, n % 2] for n in range(8)]), "pointset")
     nib.save(nib.GiftiImage(darrays=[points, GiftiDataArray(strip, "triangle")]), "lh.mesh.gii")
     (space,) = read(write.surface("lh.sub-1.gii", np.ones(8)), surface="lh.mesh.gii").spaces
-    peaks = space.peaks(np.array([1, 2, 0, 0, 0, 5, 4, 3.0]), space.columns)
-    assert [(p.place, p.size) for p in peaks] == [
+    assert clusters(space, np.array([1, 2, 0, 0, 0, 5, 4, 3.0])) == [
         ("left vertex 5, x = 2, y = 5, z = 1 mm (lh.mesh.gii)", 3),
         ("left vertex 1, x = 1, y = 1, z = 1 mm (lh.mesh.gii)", 2),
     ]
@@ -224,8 +230,8 @@ def test_a_peak_under_the_brain_is_named_and_circled_from_below(write, read):
     (space,) = read(write.surface("rh.sub-1.gii", np.ones(10_242))).spaces
     distance = np.linalg.norm(fsaverage5("R").coordinates - [38, -50, -19], axis=1)
     values = np.where(distance < 6, 10 - distance, np.nan)
-    (peak,) = space.peaks(values, space.columns)
-    assert peak.place.endswith("mm (fsaverage), fusiform")
+    ((place, _),) = clusters(space, values)
+    assert place.endswith("mm (fsaverage), fusiform")
     effect = Map("effect", "mm", values, [distance.argmin()])
     (figure,) = brain_figures([effect], space.columns, [space])
     panel = figure.axes[0]
@@ -243,7 +249,7 @@ def test_grayordinates_name_their_structure_and_cluster_only_with_a_mesh(write, 
     triangles = GiftiDataArray(np.int32([[0, 2, 4], [1, 3, 5]]), "triangle")
     nib.save(nib.GiftiImage(darrays=[points, triangles]), "mesh.gii")
     (space,) = read(scan, surface="mesh.gii").spaces
-    assert [(p.place, p.size) for p in space.peaks(np.arange(1.0, 6), space.columns)] == [
+    assert clusters(space, np.arange(1.0, 6)) == [
         ("left thalamus, x = −1, y = −5, z = 1 mm (the images' space)", 2),
         ("right cortex, vertex 4, x = 0, y = 0, z = 0 mm (mesh.gii)", 2),
         ("left cortex, vertex 0, x = 1, y = 0, z = 0 mm (mesh.gii)", 1),

@@ -111,8 +111,7 @@ def test_results_go_back_into_a_matrix(write, read):
     (space,), names = found.spaces, list(EDGES)[::-1]
     path = space.save(found.table[names].to_numpy(), names, ["age"], Path("effect"), outside=1)
     assert_allclose(pd.read_csv(path, index_col=[0, 1]).loc["age"].loc[NAMES, NAMES], SQUARE, 1e-6)
-    peaks = space.peaks(np.array([0.2, np.nan, -0.5]), ["V1--M1", "V1--A1", "M1--S1"])
-    assert [(peak.place, peak.value) for peak in peaks] == [("M1--S1", -0.5), ("V1--M1", 0.2)]
+    assert space.place(space.columns.index("M1--S1")) == "M1--S1"
 
 
 def test_parcellated_cifti_is_matched_by_name_and_written_back(write, read):

@@ -62,6 +62,12 @@ def test_correction_brings_the_interval_onto_the_truth():
     assert effect.lower < 50 < effect.upper
 
 
+def test_the_readme_s_study_runs_as_typed():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8").replace("\\\n", "")
+    assert main(shlex.split(re.search(r"(?m)^\./run eivfit (.*)", readme)[1])) == 0
+    assert found("example/results").estimate.item() == pytest.approx(47, abs=0.5)
+
+
 @pytest.mark.slow
 def test_no_adjustment_a_reliability_and_python():
     follow("1")

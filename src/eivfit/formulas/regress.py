@@ -220,7 +220,7 @@ def _known(
 ) -> Error:
     """The error of the noisy variables `x`, followed by none for the rest of the `width`."""
     if isinstance(noise_cov, ReplicateNoise):
-        own = {name: j for j, name in enumerate(np.ravel(noise_cov.x_names))}
+        own = {name: j for j, name in enumerate(np.asarray(noise_cov.x_names).ravel())}
         rescans = noise_cov.take(
             np.array([own.get(name, 0) for name in names] + [0] * (width - len(names)))
         )

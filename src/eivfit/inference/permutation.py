@@ -205,7 +205,7 @@ def _clusters(
         by_cluster[tuple(cells[:, own])] = p[labels]
         order = np.lexsort((pvalues[tuple(cells[:, own])], labels))
         peaks = own[order[np.unique(labels[order], return_index=True)[1]]]
-        parts.append(np.c_[cells[:, peaks].T, np.bincount(labels), masses, p])
+        parts.append(np.column_stack([cells[:, peaks].T, np.bincount(labels), masses, p]))
     table = pd.DataFrame(np.vstack(parts), columns=["row", "response", "size", "mass", "p"])
     table = table.astype({"row": int, "response": int, "size": int})
     return table.sort_values("mass", ascending=False, kind="stable", ignore_index=True), by_cluster

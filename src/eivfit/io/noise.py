@@ -62,7 +62,7 @@ def read_statement(
             by_name |= ~np.isnan(listed)
             unused |= others
     # A table may list other columns too, as a published one does, but not a misspelling of ours.
-    for j in np.flatnonzero(np.isnan(values))[:100]:
+    for j in np.flatnonzero(np.isnan(values))[:100].tolist():
         for other in get_close_matches(names[j], unused, 1, 0.85):
             raise ValueError(
                 f"{flag} lists {other!r}, which matches no column, and not {names[j]!r}. If that "
@@ -99,7 +99,9 @@ def read_covariance(
             )
         found = table.numbers([table.columns[j] for j in columns[listed]])
         matrix[np.ix_(listed, listed)] = found[rows[listed]]
-    if pairs := [f"{names[i]} with {names[j]}" for i, j in np.argwhere(np.isnan(matrix))[:5]]:
+    if pairs := [
+        f"{names[i]} with {names[j]}" for i, j in np.argwhere(np.isnan(matrix))[:5].tolist()
+    ]:
         raise ValueError(f"{table.source} has no covariance of {', '.join(pairs)}: fill every cell")
     return matrix
 

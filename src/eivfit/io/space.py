@@ -11,16 +11,6 @@ from eivfit.arrays import Array
 from eivfit.io.neighbours import Neighbours
 
 
-@dataclass(frozen=True)
-class Peak:
-    """The strongest column of a cluster."""
-
-    column: str
-    place: str  # a parcel, an edge, a vertex, or a position with its space and region
-    value: float
-    size: int  # columns in the cluster
-
-
 class Space(ABC):
     """The images, or the connectivity matrices, that a table's `columns` came from.
 
@@ -53,18 +43,6 @@ class Space(ABC):
     @abstractmethod
     def write(self, values: Array, titles: Sequence[str], stem: Path, outside: float) -> Path:
         """The same for `values` (titles × columns)."""
-
-    def peaks(self, values: Array, names: Sequence[str], most: int = 10) -> list[Peak]:
-        """The peak of each cluster, strongest first. NaN and 0 belong to no cluster."""
-        own = np.nan_to_num(self.own_values(values[None], names, 0.0)[0])
-        shown = np.flatnonzero(own)
-        shown = shown[np.argsort(-np.abs(own[shown]), kind="stable")]
-        clusters = self.neighbours.clusters(shown, own[shown]) if self.neighbours else shown
-        _, first, sizes = np.unique(clusters, return_index=True, return_counts=True)
-        return [
-            Peak(self.columns[shown[rank]], self.place(shown[rank]), float(own[shown[rank]]), size)
-            for rank, size in sorted(zip(first, sizes.tolist(), strict=True))[:most]
-        ]
 
     def place(self, column: int, atlas: Sequence = ()) -> str:
         """Where a column lies. A voxel or vertex also gets its parcel in any space of `atlas`."""

@@ -178,7 +178,9 @@ def quantile(df: Array, level: Array | float = LEVEL) -> Array:
 
 
 def t_of(correlation: Array, df: Array | float) -> Array:
-    return correlation * np.sqrt(df / np.maximum(1 - correlation**2, 1e-300))
+    unexplained = np.maximum(1 - correlation**2, 1e-300)
+    scale = np.sqrt(df / unexplained)
+    return correlation * scale
 
 
 def _correlation(t: Array, df: Array) -> Array:

@@ -71,7 +71,7 @@ class ErrorModel:
             products -= 0 if added is None else len(x) * added.among(np.arange(x.shape[1])[None])[0]
             rest = np.flatnonzero(~related)  # such as confounds, whose part is no error
             if rest.size:
-                sizes = np.sqrt(np.abs(np.diag(products)[rest]))
+                sizes = np.abs(products[rest, rest]) ** 0.5
                 across = ratio(products[:, rest], sizes)
                 products -= across @ np.linalg.pinv(ratio(across[rest], sizes[:, None])) @ across.T
                 products[rest, rest] = 1

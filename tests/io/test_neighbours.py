@@ -1,4 +1,4 @@
-"""Clusters of edges and along tracts. Those of images are in tests/images/test_maps.py."""
+"""Clusters of edges and along tracts. Those of images are in tests/io/images/test_maps.py."""
 
 import re
 

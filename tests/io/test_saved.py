@@ -8,7 +8,7 @@ import pytest
 
 from eivfit.io.saved import load_model
 
-WHOLE = Path(__file__).parents[1] / "images" / "model-v2.npz"
+WHOLE = Path(__file__).parent / "images" / "model-v2.npz"
 REFUSAL = "is not a model saved by eivfit fit, or is damaged"
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from eivfit.cli import main
 
-PAGE = (Path(__file__).parents[2] / "docs" / "images.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs" / "images.md").read_text(encoding="utf-8")
 COMMANDS = [shlex.split(line) for line in re.findall(r"^eivfit (fit .*)", PAGE, re.MULTILINE)]
 PLANTED = ["B", "voxel(1 0 0)", "lh_B_thickness", "L.B", "A--C"]
 NAMES, KEYS = [*"ABC"], np.repeat([1, 2, 3], 4).reshape(3, 2, 2)

@@ -30,7 +30,7 @@ rule all:
     default_target: True
     input:
         [getattr(rules, name).output for name in [*RUN.offline, *RUN.studies, "claims", "index"]],
-        expand(STUDIES / "{study}/{file}", study=RUN.studies, file=["effects.csv", "report.html"]),
+        [results(study) for study in RUN.studies],
 
 
 report: "workflow/report/workflow.rst"

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from matplotlib.image import imread
 from nbclient import NotebookClient
 
 from eivfit.papers.tex import span
@@ -156,6 +157,11 @@ def test_a_study_gets_the_dag_and_the_results_of_eivfit_fit(toy, rng):
     effects = toy.results / "studies/mine/effects.csv"
     direct = pd.read_csv(toy.root / "direct/effects.csv")
     pd.testing.assert_frame_equal(pd.read_csv(effects), direct, rtol=1e-9)
+    images = [
+        toy.results / name for name in ("figures/mine.png", "studies/mine/figures/effects.png")
+    ]
+    np.testing.assert_array_equal(*map(imread, images))
+    assert "\nCurrent" in toy.eivfit("trace", "runs/quick/figures/mine.pdf")
     assert "studies/mine/report.html" in (toy.results / "figures/index.html").read_text()
     record = json.loads((toy.results / "figures/mine.provenance.json").read_text())
     assert "my x.csv" in record["steps"][0]["sources"]

@@ -52,11 +52,12 @@ claims:
     condition: One group against the rest, 100 responses, and a false discovery rate of 5%; <draws> studies of each of <designs> designs
     measured:
       - By design, <corrected:.0%> of the studies have a finding, against <classical:.0%> by the classical t test and <HC2:.0%> by HC2.
+      - Its worst design is “<worst:” or “>”.
       - With real effects added it finds <corrected_power:.0%> of them, against <classical_power:.0%> and <HC2_power:.0%>.
     rule: Holds if at most 5% have one on every design, plus three standard errors of a share of 5%.
     plainer: *nominal
     panel: g, h
     headline: >-
-      In simulated studies of pure noise with 100 normal, rare or skewed responses, up to
-      <max classical:.0%> have a finding by the classical t test, <max HC2:.0%> by robust standard
+      In simulated studies of pure noise with 100 normal, uneven, rare or skewed responses, up to
+      <max classical:.0%> have a finding by the classical t test, <max HC2:.0%> by HC2 standard
       errors, and <max corrected:.0%> by CorrectedLinearRegression.

@@ -55,4 +55,5 @@ claims:
     panel: d
     headline: >-
       For a map of low rank planted on real rescans, with 25 people to fit, paper B's estimator has
-      <ratio:.2f> times the error of an uncorrected fit, when both are tuned on the truth.
+      <ratio:.2f> times the error of an uncorrected fit, when both are tuned on the truth. It is clearly
+      better for <better> and clearly worse for <worse> of <settings> measures.

@@ -9,7 +9,7 @@ caption: >-
 alt: >-
   Eight charts. As the sample grows, least squares declares ever more zero effects and covers ever
   fewer real ones, while corrected intervals hold their level. With rare or skewed responses, the
-  classical and robust tests have false findings in many studies.
+  classical and robust tests have false findings in many studies, and ours in few.
 columns:
   sweep: "What varies (n, or the ratio of covariates to rows), or the design of a study of many responses."
   n: The number of rows.

@@ -35,6 +35,7 @@ FIGURES = RUN.folder / "figures"
 EXECUTED = RUN.folder / "notebooks/executed"
 STUDIES = RUN.folder / "studies"
 LOGS = RUN.folder / "logs"
+STUDY_FILES = "effects.csv report.html summary.json figures/effects.png figures/effects.pdf".split()
 
 # For the captions of --report.
 config["figures"] = {name: figure.description for name, figure in RUN.figures.items()}
@@ -123,7 +124,7 @@ def tables_over_seeds(names):
 def results(name):
     """What a notebook reads."""
     if name in RUN.studies:
-        return [STUDIES / name / "effects.csv"]
+        return [STUDIES / name / file for file in STUDY_FILES]
     own = RUN.estimators if RUN.figures[name].compares_methods else []
     files = ["estimates.parquet", table(name).name, *(f"own.{each}.parquet" for each in own)]
     return [GENERATED / name / file for file in dict.fromkeys(files)]

@@ -6,9 +6,7 @@ rule fit_study:
         data=lambda job: [ancient(file) for file in study_files(job.study, RUN.studies[job.study])],
     output:
         # Without `update`, Snakemake would delete the earlier results before a fit that may fail.
-        effects=update(STUDIES / "{study}/effects.csv"),
-        report=update(STUDIES / "{study}/report.html"),
-        summary=update(STUDIES / "{study}/summary.json"),
+        [update(STUDIES / "{study}" / file) for file in STUDY_FILES],
         record=GENERATED / "{study}/records/fit_study.json",
     log:
         LOGS / "{study}/fit_study.log",

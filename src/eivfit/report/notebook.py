@@ -10,10 +10,13 @@ from typing import Any
 import pandas as pd
 from IPython.display import Image, Markdown, display
 from matplotlib.figure import Figure
+from PIL import Image as Bitmap
+from PIL.PngImagePlugin import PngInfo
 
 from eivfit.report.style import use_style
 
 OWN_COLOURS = ("#882255", "#999933", "#332288", "#44AA99")
+STAMP = f"eivfit:{os.environ.get('EIVFIT_DIGEST')}"  # by which a copy of a figure is traced
 
 
 class Run:
@@ -52,23 +55,34 @@ class Run:
     @property
     def results(self) -> Path:
         """The folder of a study's results."""
-        return Path(self._job["effects"]).parent
+        return Path(self._job["summary"]).parent
 
     def say(self, markdown: str) -> None:
         display(Markdown(markdown))
 
     def save(self, figure: Figure, table: pd.DataFrame) -> None:
-        """Show `figure`, and save it with the numbers that it plots.
+        """Show `figure`, and save it with the numbers that it plots."""
+        png, pdf = io.BytesIO(), io.BytesIO()
+        figure.savefig(png, format="png", metadata={"Software": None, "Comment": STAMP})
+        undated = dict.fromkeys(("CreationDate", "Creator", "Producer"))
+        figure.savefig(pdf, format="pdf", metadata=undated | {"Keywords": STAMP})
+        _publish(png.getvalue(), pdf.getvalue(), table)
 
-        Only the workflow saves: trying a change in Jupyter must not alter a traced figure.
-        """
-        stamp = f"eivfit:{os.environ.get('EIVFIT_DIGEST')}"
-        png = io.BytesIO()
-        figure.savefig(png, format="png", metadata={"Software": None, "Comment": stamp})
-        display(Image(png.getvalue(), format="png", retina=True))
-        if target := os.environ.get("EIVFIT_FIGURE"):
-            undated = dict.fromkeys(("CreationDate", "Creator", "Producer"))
-            path = Path(target)
-            path.write_bytes(png.getvalue())
-            figure.savefig(path.with_suffix(".pdf"), metadata=undated | {"Keywords": stamp})
-            table.to_csv(path.with_suffix(".csv"), index=any(table.index.names))
+    def adopt(self, file: Path, table: pd.DataFrame) -> None:
+        """The same for a figure that is drawn already, in this PNG file and in a PDF beside it."""
+        png, text = io.BytesIO(), PngInfo()
+        text.add_text("Comment", STAMP)
+        with Bitmap.open(file) as image:
+            image.save(png, "png", pnginfo=text, dpi=image.info.get("dpi"))
+        pdf = file.with_suffix(".pdf").read_bytes() + f"%{STAMP}\n".encode()  # a comment
+        _publish(png.getvalue(), pdf, table)
+
+
+def _publish(png: bytes, pdf: bytes, table: pd.DataFrame) -> None:
+    """Only the workflow saves: trying a change in Jupyter must not alter a traced figure."""
+    display(Image(png, format="png", retina=True))
+    if target := os.environ.get("EIVFIT_FIGURE"):
+        path = Path(target)
+        path.write_bytes(png)
+        path.with_suffix(".pdf").write_bytes(pdf)
+        table.to_csv(path.with_suffix(".csv"), index=any(table.index.names))

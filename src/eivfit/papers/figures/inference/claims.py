@@ -47,7 +47,7 @@ def _findings(table: pd.DataFrame) -> Finding:
     ours = table[table.method == "corrected"]
     verdict, plainer = rate_verdicts(ours.false_findings, np.sqrt(0.05 * 0.95 / ours.draws))
     values = {"draws": ours.draws, "designs": len(ours)}
-    values["worst"] = ours.sweep[ours.false_findings.idxmax()].lower()
+    values["worst"] = ours.nlargest(1, "false_findings").sweep.str.lower()
     for method, rows in table.groupby("method"):
         values |= {f"{method}": rows.false_findings, f"{method}_power": rows.power}
     return Finding("false_findings", verdict, values, plainer)

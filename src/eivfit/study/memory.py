@@ -7,8 +7,9 @@ from eivfit.io.limits import check_memory
 from eivfit.io.messages import count
 from eivfit.study.cohort import Cohort
 
-PER_EFFECT_VALUE, PER_INCOMPLETE_VALUE, PER_JOINT_VALUE = 16, 40, 80  # the rest are the model's
-PER_VALUE, PER_SINGLE_VALUE = 24, 15
+PER_EFFECT_VALUE, PER_INCOMPLETE_VALUE, PER_JOINT_VALUE = 16, 40, 80
+PER_FILLED_SQUARE = 60  # of the covariance from which missing values are filled
+PER_VALUE, PER_SINGLE_VALUE = 24, 15  # for the shrunk model
 PER_COPY = 12  # more, for each of rescans, confounds and missing values
 PER_CAUTIOUS_VALUE = 16  # more for X, as the error of a bare reliability is as large as X
 PER_COEFFICIENT = 150
@@ -47,6 +48,7 @@ def check_room_to_fit(cohort: Cohort) -> None:
     needed = (
         (PER_EFFECT_VALUE + PER_COPY * bool(cohort.rescanned)) * scans * (covariates + responses)
         + PER_INCOMPLETE_VALUE * sum(incomplete)
+        + PER_FILLED_SQUARE * min(scans, covariates + responses) ** 2 * bool(incomplete)
         + PER_COEFFICIENT * covariates * responses
         + PER_JOINT_VALUE * scans * covariates * (covariates < scans)
     )

@@ -102,3 +102,11 @@ def test_separation_is_named_and_gives_an_open_interval(fit, effect, table):
 def test_a_response_that_the_family_cannot_have_is_refused(fit, table, family, y, message):
     with pytest.raises(ValueError, match=message):
         fit(table.assign(dx=np.resize(["AD", "MCI", "well"], 400)), y=y, family=family)
+
+
+def test_an_exposure_that_goes_with_the_covariates_is_no_overall_association(fit, table, rng):
+    table["exposure"] = np.exp((table["x"] + table["w"]) / 2)
+    table["count"] = rng.poisson(3 * table["exposure"])
+    formula = "X + offset(log(exposure))"
+    study = fit(table, ["x", "w"], "count", family="poisson", formula=formula, permutations=999)
+    assert study.findings.marginal[0].overall_p > 0.01

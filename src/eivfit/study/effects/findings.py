@@ -87,8 +87,11 @@ def find_effects(
     for question in questions:
         regression = question.regression
         y = standardised(regression.y, regression.design)
-        # Sums of squared products would take the doubt in a confound's error for association.
-        diffuse = not any(_estimated(error, len(models.variables)) for error in errors.errors)
+        # Sums of squared products would take the doubt in a confound's error for association,
+        # and so they would a ratio's weights, which depend on the response.
+        diffuse = not regression.family and not any(
+            _estimated(error, len(models.variables)) for error in errors.errors
+        )
         for estimates, weights in Tabulation(question, "marginal").families(y_names):
             if estimates.n_tested:
                 estimates = _permuted(estimates, weights, y, near, diffuse, spec, seed)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from threading import Event, Thread
 
 from tqdm import tqdm
 
@@ -34,7 +35,25 @@ def read_as(kind: str, path: object) -> Iterator[None]:
         raise ValueError(f"{path} cannot be read as {kind}: {cause}") from None
 
 
-def progress[T](steps: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
+def progress(steps: Iterable | None, label: str, total: int | None = None) -> tqdm:
     """The steps, with a bar once they take a while: in a terminal or a notebook, not in a log."""
     watched = sys.stderr.isatty() or "ipykernel" in sys.modules
-    return tqdm(steps, label, total, leave=False, delay=2, mininterval=1, disable=not watched)
+    return tqdm(steps, label, total, leave=False, delay=2, miniters=0, disable=not watched)
+
+
+@contextmanager
+def working(label: str, steps: Iterable | None = None, total: int | None = None) -> Iterator[tqdm]:
+    """The same for long steps: the bar appears, and its clock runs, before the first one ends."""
+    bar, done = progress(steps, label, total), Event()
+
+    def tick() -> None:
+        while not done.wait(1):
+            bar.update(0)
+
+    (clock := Thread(target=tick, daemon=True)).start()
+    try:
+        yield bar
+    finally:
+        done.set()
+        clock.join()
+        bar.close()

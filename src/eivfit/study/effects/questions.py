@@ -17,7 +17,7 @@ from eivfit.inference.fit import Fit
 from eivfit.inference.model_matrix import ModelMatrix
 from eivfit.inference.regression import Regression
 from eivfit.io.log import Log
-from eivfit.io.messages import count
+from eivfit.io.messages import count, working
 from eivfit.study.cohort import Cohort
 from eivfit.study.effects.models import Batch, Kind, Models
 from eivfit.study.errors import Statements, StudyErrors, error_model
@@ -100,7 +100,8 @@ def pose(
     for line in [*log.lines(), f"Fitting {cohort.people:,} people, {sizes[0]} and {sizes[1]}."]:
         tell(line)
     fill = models.additive and people.person is None
-    regression = Regression.of(x, y, design, model, family, models.offset, fill)
+    with working("Allowing for errors and missing values"):
+        regression = Regression.of(x, y, design, model, family, models.offset, fill)
     errors = StudyErrors(
         model, said, regression.errors[: -1 if regression.gaps else None], totals, adjusted, strata
     )

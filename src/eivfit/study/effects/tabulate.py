@@ -11,7 +11,7 @@ from eivfit.inference.effects import false_discovery_rates
 from eivfit.inference.fit import Fit
 from eivfit.inference.obstacles import CONSTANT, TOO_FEW, WITHOUT_ROOT, messages, reasons
 from eivfit.inference.regression import Regression
-from eivfit.io.messages import examples, progress
+from eivfit.io.messages import examples, working
 from eivfit.study.effects.estimates import SIZES, Estimates
 from eivfit.study.effects.models import Batch, Kind
 from eivfit.study.effects.questions import BETWEEN, WITHIN, Question
@@ -55,8 +55,8 @@ class Tabulation:
         self.tests: list[tuple[Array, Array, Array]] = []
         for batch, own in zip(self.batches, self.rows, strict=True):
             fits = regression.map(partial(self._store, batch, own), batch.model, batch.contrasts)
-            for tests in progress(fits, f"Fitting {kind} effects"):
-                self.tests += tests
+            with working(f"Fitting {kind} effects", fits) as blocks:
+                self.tests += [test for tests in blocks for test in tests]
 
     def _store(
         self, batch: Batch, rows: Array, models: Array, responses: Array, fit: Fit

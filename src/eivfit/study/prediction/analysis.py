@@ -12,7 +12,7 @@ import numpy as np
 from eivfit.arrays import Array, ratio
 from eivfit.estimators.base import CorrectedModel, NeverSeenTogetherWarning
 from eivfit.inference.errors import Rescans
-from eivfit.io.messages import examples, progress
+from eivfit.io.messages import examples, working
 from eivfit.model import Model
 from eivfit.moments.missing.conditioning import never_seen_together
 from eivfit.study.cohort import Cohort
@@ -110,7 +110,8 @@ def fit_prediction(cohort: Cohort, errors: StudyErrors, spec: StudySpec, seed: i
     most = 1 if small else SHARED_BYTES // memory_of_fit(cohort, errors.correlation_unknown)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", NeverSeenTogetherWarning)  # the notes say it, once
-        *folds, everyone = progress(in_threads(call, tasks, most), "Predicting", len(tasks))
+        with working("Predicting", in_threads(call, tasks, most), len(tasks)) as fits:
+            *folds, everyone = fits
 
     estimator, model, uncorrected, classical = everyone
     comparison = validation.comparison(folds)
